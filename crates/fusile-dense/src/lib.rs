@@ -1,0 +1,1 @@
+//! Dense linear algebra on the host, behind non-generic functions.

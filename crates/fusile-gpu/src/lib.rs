@@ -1,0 +1,55 @@
+//! Emits fusile's kernels as C and runs them on GPUs. Internal: use the `fusile` crate.
+
+use std::path::PathBuf;
+
+use fusile_ir::device::Device;
+use fusile_ir::{Result, error};
+
+/// A family of drivers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Backend {
+    Cuda,
+    OpenCl,
+}
+
+impl Backend {
+    /// Every back end, the preferred one first.
+    pub const ALL: &[Backend] = &[Self::Cuda, Self::OpenCl];
+
+    /// What `FUSILE_DEVICE` calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cuda => "cuda",
+            Self::OpenCl => "opencl",
+        }
+    }
+}
+
+/// A device that a driver lists.
+#[derive(Clone, Debug)]
+pub struct Adapter {
+    /// The hardware's own name.
+    pub description: String,
+    /// False for OpenCL on a CPU or a simulator.
+    pub is_gpu: bool,
+}
+
+/// Where the host keeps things.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The folder for compiled kernels, if not the user's cache folder.
+    pub cache_dir: Option<PathBuf>,
+    /// Folders to search for vendor libraries that are not on the loader's path.
+    pub library_dirs: Vec<PathBuf>,
+}
+
+/// A back end's devices, GPUs first, without opening any. Empty if it has no driver or no device.
+pub fn list(_backend: Backend, _options: &Options) -> Vec<Adapter> {
+    Vec::new()
+}
+
+/// Opens the device at this position in [`list`]. An error names the cause and the cure.
+pub fn open(backend: Backend, _ordinal: usize, _options: &Options) -> Result<Box<dyn Device>> {
+    Err(error!(NotImplemented, "{}", backend.name()))
+}

@@ -1,0 +1,1 @@
+//! Cuts fusile's recorded graph into kernels.

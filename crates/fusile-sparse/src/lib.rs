@@ -1,0 +1,1 @@
+//! Sparse arrays, solvers and Matrix Market files on fusile's arrays.
