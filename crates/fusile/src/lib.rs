@@ -1,1 +1,31 @@
 //! NumPy's arrays, fused into few kernels, on any GPU or the CPU.
+//!
+//! Every operation on an [`Array`] only records what is to be done. When a value is needed, the
+//! recorded work is cut into a few kernels, which a [`Device`] runs.
+#![deny(unsafe_op_in_unsafe_fn)]
+
+mod array;
+mod engine;
+mod evaluation;
+mod primitives;
+mod transfer;
+
+pub use array::Array;
+pub use engine::device::{Device, DeviceListing, devices};
+pub use evaluation::{Stats, evaluate, explain, stats, synchronize};
+pub use fusile_ir::{DType, Element, Error, ErrorKind, Kind, Number, Result, Scalar};
+pub use half::f16;
+pub use num_complex::Complex;
+
+/// What fusile's other crates build on. Unstable: it may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use fusile_ir::kernel::ReduceOp;
+    pub use fusile_ir::{Func, Layout, Linear, MAX_RANK, Shape, ShapeText, Strides, ensure, error};
+
+    pub use crate::array::Part;
+    pub use crate::engine::hooks::{Hooks, Site, install_hooks};
+    pub use crate::evaluation::{flush, reset_peak_bytes, set_fusion};
+    pub use crate::primitives::*;
+    pub use crate::transfer::{download, upload};
+}

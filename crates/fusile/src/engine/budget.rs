@@ -1,0 +1,75 @@
+//! When recording flushes by itself.
+//!
+//! Past a budget, the flush waits until the last few operations are the ones that preceded the
+//! previous flush. A loop is then cut at the same place each time, and its plan is cached.
+
+use fusile_ir::graph::{Node, Op};
+
+/// Pending operations. Small, so that a GPU gets work early and a loop soon repeats its plan.
+const OPERATIONS: usize = 256;
+
+/// Bytes of new buffers that only pending operations keep alive.
+const ORPHANED_BYTES: usize = 256 << 20;
+
+pub(super) struct Budget {
+    allowed_bytes: usize,
+    /// Buffers up to this sequence number were there before the pending work, so cost it nothing.
+    began: u64,
+    orphaned_bytes: usize,
+    largest_orphan: usize,
+    /// Eight bits for each of the last eight operations.
+    recent: u64,
+    recent_at_last_flush: Option<u64>,
+}
+
+impl Budget {
+    pub(super) fn new(capacity: usize) -> Self {
+        Self {
+            allowed_bytes: ORPHANED_BYTES.min(capacity / 16).max(1),
+            began: 0,
+            orphaned_bytes: 0,
+            largest_orphan: 0,
+            recent: 0,
+            recent_at_last_flush: None,
+        }
+    }
+
+    /// Called when work is recorded and none was pending.
+    pub(super) fn restart(&mut self, sequence: u64) {
+        (self.began, self.orphaned_bytes, self.largest_orphan) = (sequence, 0, 0);
+    }
+
+    pub(super) fn note_operation(&mut self, node: &Node) {
+        let kind = match node.op {
+            Op::Map(func) => func as u8,
+            Op::View(_) => 128,
+            Op::Update(_) => 129,
+            Op::Reduce(..) => 130,
+            _ => 131,
+        };
+        self.recent = self.recent << 8 | u64::from(kind);
+    }
+
+    pub(super) fn note_orphan(&mut self, sequence: u64, bytes: usize) {
+        if sequence > self.began {
+            self.orphaned_bytes = self.orphaned_bytes.saturating_add(bytes);
+            self.largest_orphan = self.largest_orphan.max(bytes);
+        }
+    }
+
+    /// Whether to flush before the next operation, with this many pending.
+    #[inline]
+    pub(super) fn is_due(&mut self, pending: usize) -> bool {
+        // The largest buffer is free of charge, as the flush would store a result in its place.
+        let orphaned = self.orphaned_bytes - self.largest_orphan;
+        let over = |times| pending >= times * OPERATIONS || orphaned >= times * self.allowed_bytes;
+        let same_place = self
+            .recent_at_last_flush
+            .is_none_or(|recent| recent == self.recent);
+        let due = pending > 0 && over(1) && (same_place || over(2));
+        if due {
+            self.recent_at_last_flush = Some(self.recent);
+        }
+        due
+    }
+}

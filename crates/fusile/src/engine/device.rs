@@ -1,0 +1,252 @@
+//! Finding, choosing and opening devices.
+
+use std::fmt;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use fusile_gpu::{Backend, Options};
+use fusile_ir::{DType, Error, Result, device, ensure, error};
+use parking_lot::{Mutex, MutexGuard};
+
+use super::graph::Graph;
+use super::memory::Pool;
+use super::plans::PlanCache;
+use super::{hooks, settings};
+
+/// Everything that belongs to one open device. It lives as long as the process.
+struct Context {
+    address: Address,
+    backend: &'static dyn device::Device,
+    pool: Pool,
+    graph: Mutex<Graph>,
+    /// Held from a snapshot of the graph until its last launch, so plans run one at a time.
+    plans: Mutex<PlanCache>,
+    launches: AtomicU64,
+    plans_made: AtomicU64,
+}
+
+/// The CPU or one GPU.
+#[derive(Clone, Copy)]
+pub struct Device(&'static Context);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Address {
+    Cpu,
+    Gpu(Backend, usize),
+}
+
+static OPENED: Mutex<Vec<Device>> = Mutex::new(Vec::new());
+static PREFERRED: OnceLock<Device> = OnceLock::new();
+
+impl Device {
+    /// The device called `cpu`, `cuda`, `cuda:1`, `opencl` and so on, opened on first use.
+    ///
+    /// # Errors
+    /// If there is no such device, or its driver does not work.
+    pub fn named(name: &str) -> Result<Self> {
+        let address = Address::parse(name)?;
+        find(address).map_or_else(|| hooks::blocking(|| open(address)), Ok)
+    }
+
+    /// Where new arrays go: the device that `FUSILE_DEVICE` names, else the first GPU that works,
+    /// else the CPU.
+    pub fn preferred() -> Result<Self> {
+        if let Some(device) = PREFERRED.get() {
+            return Ok(*device);
+        }
+        let device = match settings::device()? {
+            Some(name) => Self::named(&name)
+                .map_err(|cause| Error::new(cause.kind(), format!("FUSILE_DEVICE: {cause}")))?,
+            None => hooks::blocking(first_that_works)?,
+        };
+        Ok(*PREFERRED.get_or_init(|| device))
+    }
+
+    /// What `FUSILE_DEVICE` calls it, such as `cuda:0`.
+    pub fn name(self) -> &'static str {
+        &self.0.backend.info().name
+    }
+
+    /// The hardware's own name.
+    pub fn description(self) -> &'static str {
+        &self.0.backend.info().description
+    }
+
+    pub(crate) fn check_dtype(self, dtype: DType) -> Result<()> {
+        ensure!(
+            dtype.real() != DType::Float64 || self.backend().info().float64,
+            Type,
+            "{self} ({}) cannot compute in {dtype}; use float32 or complex64, or another device",
+            self.description()
+        );
+        Ok(())
+    }
+
+    pub(crate) fn backend(self) -> &'static dyn device::Device {
+        self.0.backend
+    }
+
+    pub(crate) fn pool(self) -> &'static Pool {
+        &self.0.pool
+    }
+
+    /// Never held while waiting, compiling, calling a hook or dropping an array.
+    pub(crate) fn graph(self) -> MutexGuard<'static, Graph> {
+        self.0.graph.lock()
+    }
+
+    pub(crate) fn plans(self) -> MutexGuard<'static, PlanCache> {
+        self.0.plans.lock()
+    }
+
+    pub(crate) fn count_launch(self) {
+        self.0.launches.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(crate) fn count_plan(self) {
+        self.0.plans_made.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub(crate) fn launches(self) -> u64 {
+        self.0.launches.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn plans_made(self) -> u64 {
+        self.0.plans_made.load(Ordering::Relaxed)
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Eq for Device {}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({self})")
+    }
+}
+
+impl Address {
+    fn parse(name: &str) -> Result<Self> {
+        let lower = name.to_ascii_lowercase();
+        let (family, ordinal) = lower.split_once(':').unwrap_or((&lower, "0"));
+        let backend = Backend::ALL.iter().find(|backend| backend.name() == family);
+        match (backend, ordinal.parse()) {
+            (None, Ok(0)) if family == "cpu" => Ok(Self::Cpu),
+            (Some(&backend), Ok(ordinal)) => Ok(Self::Gpu(backend, ordinal)),
+            _ => {
+                let names: Vec<_> = Backend::ALL.iter().map(|backend| backend.name()).collect();
+                let names = names.join(", ");
+                Err(error!(
+                    Value,
+                    "unknown device {name:?}: use cpu, {names}, or a number too, as in cuda:1"
+                ))
+            }
+        }
+    }
+}
+
+/// A device that [`Device::named`] can try to open.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceListing {
+    /// What `FUSILE_DEVICE` calls it.
+    pub name: String,
+    /// The hardware's own name.
+    pub description: String,
+}
+
+/// The devices of this machine, GPUs' drivers first and the CPU last. No GPU is opened.
+pub fn devices() -> Result<Vec<DeviceListing>> {
+    let cpu = Device::named("cpu")?;
+    let mut listings = Vec::new();
+    hooks::blocking(|| {
+        for &backend in Backend::ALL {
+            let adapters = fusile_gpu::list(backend, &gpu_options())
+                .into_iter()
+                .enumerate();
+            listings.extend(adapters.map(|(ordinal, adapter)| DeviceListing {
+                name: format!("{}:{ordinal}", backend.name()),
+                description: adapter.description,
+            }));
+        }
+    });
+    let (name, description) = (cpu.name().to_owned(), cpu.description().to_owned());
+    listings.push(DeviceListing { name, description });
+    Ok(listings)
+}
+
+/// The devices that have been used.
+pub(crate) fn opened() -> Vec<Device> {
+    OPENED.lock().clone()
+}
+
+fn find(address: Address) -> Option<Device> {
+    OPENED
+        .lock()
+        .iter()
+        .copied()
+        .find(|device| device.0.address == address)
+}
+
+fn gpu_options() -> Options {
+    Options {
+        cache_dir: settings::cache_dir(),
+        library_dirs: hooks::library_dirs(),
+    }
+}
+
+fn open(address: Address) -> Result<Device> {
+    // A lock of its own, so that the devices already open stay usable meanwhile.
+    static OPENING: Mutex<()> = Mutex::new(());
+    let _one_at_a_time = OPENING.lock();
+    if let Some(device) = find(address) {
+        return Ok(device);
+    }
+    let (threads, limit) = (settings::threads()?, settings::memory_limit()?);
+    let backend: &'static dyn device::Device = Box::leak(match address {
+        Address::Cpu => fusile_cpu::open(threads)?,
+        Address::Gpu(backend, ordinal) => fusile_gpu::open(backend, ordinal, &gpu_options())?,
+    });
+    let pool = Pool::new(backend, limit);
+    let device = Device(Box::leak(Box::new(Context {
+        address,
+        backend,
+        graph: Mutex::new(Graph::new(pool.capacity())),
+        pool,
+        plans: Mutex::default(),
+        launches: AtomicU64::new(0),
+        plans_made: AtomicU64::new(0),
+    })));
+    OPENED.lock().push(device);
+    Ok(device)
+}
+
+fn first_that_works() -> Result<Device> {
+    let mut unusable = None;
+    let mut gpus = Backend::ALL.iter().filter_map(|&backend| {
+        let first = fusile_gpu::list(backend, &gpu_options()).into_iter().next();
+        let adapter = first.filter(|adapter| adapter.is_gpu)?;
+        let opened = open(Address::Gpu(backend, 0));
+        opened
+            .map_err(|cause| unusable.get_or_insert((adapter.description, cause)).clone())
+            .ok()
+    });
+    let device = gpus.next().map_or_else(|| open(Address::Cpu), Ok)?;
+    if let Some((description, cause)) = unusable {
+        hooks::warn(&format!(
+            "running on {device}, because {description} is not usable: {cause}"
+        ));
+    }
+    Ok(device)
+}

@@ -1,0 +1,157 @@
+//! Runs a plan, step by step.
+
+use std::sync::Arc;
+
+use fusile_ir::device::Executable;
+use fusile_ir::graph::NodeId;
+use fusile_ir::{Error, Result, error};
+use fusile_plan::{Binding, Step};
+use smallvec::SmallVec;
+
+use super::graph::{Graph, Payload};
+use super::hooks;
+use super::plans::Failure;
+use super::snapshot::Snapshot;
+use crate::Device;
+
+/// Nodes that stay alive, with their buffers unchanged, until this is dropped.
+pub(super) struct Held {
+    device: Device,
+    ids: Vec<NodeId>,
+}
+
+impl Held {
+    pub(super) fn new(device: Device, graph: &mut Graph, ids: Vec<NodeId>) -> Self {
+        ids.iter().for_each(|&id| graph.hold(id));
+        Self { device, ids }
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        let mut graph = self.device.graph();
+        self.ids.iter().for_each(|&id| graph.release(id));
+    }
+}
+
+/// Launches the work behind the nodes that `choose` picks. It does not wait.
+pub(super) fn compute(
+    device: Device,
+    choose: impl FnOnce(&mut Graph) -> Vec<NodeId>,
+) -> Result<()> {
+    let mut plans = device.plans();
+    let (mut snapshot, _outputs) = {
+        let mut graph = device.graph();
+        let mut outputs = choose(&mut graph);
+        outputs.retain(|&id| !graph.is_stored(id));
+        if outputs.is_empty() {
+            return Ok(());
+        }
+        let snapshot = graph.snapshot(&outputs);
+        graph.count_recomputation(&snapshot);
+        (snapshot, Held::new(device, &mut graph, outputs))
+    };
+    let outcome = plans.get(device, &snapshot.program).and_then(|prepared| {
+        let mut steps = prepared.plan.steps.iter().zip(&prepared.executables);
+        steps.try_for_each(|(step, executable)| {
+            let blame = |cause| Failure {
+                cause,
+                node: step.fused.last().copied(),
+            };
+            run(device, step, executable.as_ref(), &mut snapshot).map_err(blame)
+        })
+    });
+    drop(plans);
+    outcome.map_err(|failure| locate(device, failure, &snapshot))
+}
+
+fn run(
+    device: Device,
+    step: &Step,
+    executable: &dyn Executable,
+    snapshot: &mut Snapshot,
+) -> Result<()> {
+    let Snapshot {
+        program,
+        ids,
+        payloads,
+    } = snapshot;
+    let missing = |node: NodeId| error!(Internal, "a plan uses node {node} before it has a value");
+    let mut handles = SmallVec::<[_; 16]>::new();
+    for binding in &step.buffers {
+        if let Binding::Write { node, reuse } = *binding
+            && !matches!(payloads[node as usize], Payload::Buffer(_))
+        {
+            payloads[node as usize] = match reuse {
+                Some(donor) => payloads[donor as usize].clone(),
+                None => {
+                    let result = &program.nodes[node as usize];
+                    let buffer =
+                        device
+                            .pool()
+                            .allocate(result.op.name(), result.dtype, &result.shape)?;
+                    Payload::Buffer(Arc::new(buffer))
+                }
+            };
+        }
+        match &payloads[binding.node() as usize] {
+            Payload::Buffer(buffer) => handles.push(buffer.handle()),
+            _ => return Err(missing(binding.node())),
+        }
+    }
+    let constant = |&node: &NodeId| match payloads[node as usize] {
+        Payload::Constant(value) => Ok(value),
+        _ => Err(missing(node)),
+    };
+    let scalars = step
+        .constants
+        .iter()
+        .map(constant)
+        .collect::<Result<SmallVec<[_; 16]>>>()?;
+
+    // SAFETY: the planner took each buffer's size and each scalar's dtype from the node that it
+    // bound, and `payloads` keeps the buffers alive until the launch is queued.
+    unsafe { executable.launch(&handles, &scalars)? };
+    device.count_launch();
+
+    // The results stand in for their nodes at once, so a later failure loses nothing.
+    let mut graph = device.graph();
+    for binding in &step.buffers {
+        if let Binding::Write {
+            reuse: Some(donor), ..
+        } = *binding
+        {
+            graph.slot_mut(ids[donor as usize]).donated = true;
+        }
+    }
+    for &node in &step.finished {
+        if let Payload::Buffer(buffer) = &payloads[node as usize] {
+            graph.store(ids[node as usize], buffer.clone());
+        }
+    }
+    drop(graph);
+    step.released
+        .iter()
+        .for_each(|&node| payloads[node as usize] = Payload::Nothing);
+    Ok(())
+}
+
+/// Adds the operation and the user's line to an error, which may surface far from both.
+fn locate(device: Device, failure: Failure, snapshot: &Snapshot) -> Error {
+    let Failure {
+        cause,
+        node: Some(node),
+    } = failure
+    else {
+        return failure.cause;
+    };
+    let operation = snapshot.program.nodes[node as usize].op.name();
+    let site = device.graph().slot(snapshot.ids[node as usize]).site;
+    let place = hooks::describe_site(site)
+        .map(|place| format!(" at {place}"))
+        .unwrap_or_default();
+    Error::new(
+        cause.kind(),
+        format!("{cause}\n  in:         {operation}{place}"),
+    )
+}

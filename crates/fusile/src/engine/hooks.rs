@@ -1,0 +1,62 @@
+//! What a language binding tells the engine about its host.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+/// A binding's own number for a place in the user's code. Zero is an unknown place.
+pub type Site = u64;
+
+/// A binding's services. None is called while the graph is locked.
+pub struct Hooks {
+    /// Runs work that may wait, compile or copy, letting the host's other threads go on.
+    /// Calls never nest.
+    pub blocking: fn(&mut (dyn FnMut() + Send)),
+    /// The place that is recording now. It is asked for every operation, so it must be quick.
+    pub site: fn() -> Site,
+    /// A place as `file:line`. May be called from inside `blocking`.
+    pub describe_site: fn(Site) -> Option<String>,
+    /// Shows a warning. May be called from inside `blocking`.
+    pub warn: fn(&str),
+    /// Folders to search for vendor libraries that are not on the loader's path.
+    pub library_dirs: Vec<PathBuf>,
+}
+
+static HOOKS: OnceLock<Hooks> = OnceLock::new();
+
+/// Installs a binding's services, before any device is used. Only the first call counts.
+pub fn install_hooks(hooks: Hooks) {
+    HOOKS.get_or_init(|| hooks);
+}
+
+pub(crate) fn blocking<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let Some(hooks) = HOOKS.get() else {
+        return work();
+    };
+    let (mut work, mut result) = (Some(work), None);
+    (hooks.blocking)(&mut || result = work.take().map(|work| work()));
+    result.expect("the blocking hook runs its work once")
+}
+
+pub(crate) fn site() -> Site {
+    HOOKS.get().map_or(0, |hooks| (hooks.site)())
+}
+
+pub(crate) fn describe_site(site: Site) -> Option<String> {
+    HOOKS
+        .get()
+        .filter(|_| site != 0)
+        .and_then(|hooks| (hooks.describe_site)(site))
+}
+
+pub(crate) fn warn(message: &str) {
+    match HOOKS.get() {
+        Some(hooks) => (hooks.warn)(message),
+        None => eprintln!("fusile: {message}"),
+    }
+}
+
+pub(crate) fn library_dirs() -> Vec<PathBuf> {
+    HOOKS
+        .get()
+        .map_or_else(Vec::new, |hooks| hooks.library_dirs.clone())
+}

@@ -1,0 +1,140 @@
+//! The engine: records nodes, decides when they run, and runs their plans.
+//!
+//! The functions here may wait or compile, so callers wrap them in [`hooks::blocking`].
+
+mod budget;
+pub(crate) mod device;
+mod execute;
+pub(crate) mod graph;
+pub(crate) mod hooks;
+mod laziness;
+mod memory;
+pub(crate) mod plans;
+pub(crate) mod recorder;
+mod settings;
+mod snapshot;
+
+use fusile_ir::graph::{NodeId, Op};
+use fusile_ir::{DType, ErrorKind, Layout, Result, error};
+
+use self::execute::{Held, compute};
+use self::graph::{Graph, Payload};
+use self::memory::Buffer;
+use self::recorder::Recorder;
+use crate::{Array, Device};
+
+/// Launches the work behind every named array that is worth storing.
+pub(crate) fn flush(device: Device) -> Result<()> {
+    compute(device, |graph| {
+        let named = graph.named_work();
+        // Even if this fails: one array that does not fit must not fail every later operation.
+        graph.retire_all();
+        named
+    })
+}
+
+/// Launches the work behind exactly these arrays.
+pub(crate) fn evaluate<'a>(device: Device, arrays: impl Iterator<Item = &'a Array>) -> Result<()> {
+    compute(device, |graph| {
+        let nodes = arrays.map(|array| array.cell.node(graph));
+        nodes
+            .filter(|&id| graph.node(id).op != Op::Constant)
+            .collect()
+    })
+}
+
+/// Describes what `evaluate` would launch for `x`.
+pub(crate) fn explain(x: &Array) -> Result<String> {
+    let device = x.device();
+    let program = {
+        let mut graph = device.graph();
+        let root = x.cell.node(&graph);
+        if matches!(graph.node(root).op, Op::Stored | Op::Constant) {
+            return Ok(format!(
+                "nothing to run on {device}: the array is already computed"
+            ));
+        }
+        graph.snapshot(&[root]).program
+    };
+    let plan = fusile_plan::plan(&program, plans::options(device))?;
+    Ok(plan.describe(&program, device.name()))
+}
+
+/// A new buffer that holds `bytes`.
+pub(crate) fn upload(
+    device: Device,
+    bytes: &[u8],
+    dtype: DType,
+    shape: &[usize],
+) -> Result<Buffer> {
+    let allocate = || device.pool().allocate("asarray", dtype, shape);
+    // Pending work may be all that keeps old buffers alive.
+    let buffer = allocate().or_else(|cause| flush(device).map_or(Err(cause), |()| allocate()))?;
+    // SAFETY: the buffer was just allocated for these elements.
+    unsafe { device.backend().upload(bytes, buffer.handle())? };
+    Ok(buffer)
+}
+
+/// Computes `x`, waits for it, and copies it to `target`, which has its size.
+pub(crate) fn read(x: &Array, target: &mut [u8]) -> Result<()> {
+    let device = x.device();
+    let (root, _held, ready) = {
+        let mut recorder = Recorder::unbudgeted(device);
+        let root = recorder.read(x);
+        let (source, offset) = source_of(&recorder.graph, root);
+        let ready = recorder.graph.slot(source).payload.clone();
+        (
+            root,
+            Held::new(device, &mut recorder.graph, vec![root, source]),
+            (ready, offset),
+        )
+    };
+    let (payload, offset) = match ready {
+        (Payload::Nothing, _) => {
+            let with_related = compute(device, |graph| {
+                [graph.work_related_to(root), vec![root]].concat()
+            });
+            with_related.or_else(|cause| match cause.kind() {
+                ErrorKind::Memory => compute(device, |_| vec![root]),
+                _ => Err(cause),
+            })?;
+            (device.graph().slot(root).payload.clone(), 0)
+        }
+        ready => ready,
+    };
+    match payload {
+        Payload::Constant(value) => {
+            let elements = target.chunks_exact_mut(value.bytes().len());
+            elements.for_each(|element| element.copy_from_slice(value.bytes()));
+            Ok(())
+        }
+        // SAFETY: the node is held, and the elements read are those of a view that lies inside it.
+        Payload::Buffer(buffer) => unsafe {
+            device
+                .backend()
+                .download(buffer.handle(), offset * x.dtype().size(), target)
+        },
+        Payload::Nothing => Err(error!(Internal, "{x:?} was not stored by its plan")),
+    }
+}
+
+/// The node to copy from, and the position to start at. A constant or a stretch of a buffer needs
+/// no kernel.
+fn source_of(graph: &Graph, root: NodeId) -> (NodeId, usize) {
+    let node = graph.node(root);
+    if let Op::View(index) = &node.op {
+        let base = node.operands[0];
+        let layout = Layout {
+            shape: node.shape.clone(),
+            index: index.as_ref().clone(),
+        };
+        let inside = usize::try_from(index.offset)
+            .is_ok_and(|start| start + node.size() <= graph.node(base).size());
+        match graph.node(base).op {
+            Op::Constant => return (base, 0),
+            Op::Stored if layout.is_contiguous() && inside => return (base, index.offset as usize),
+            _ => {}
+        }
+    }
+    (root, 0)
+}

@@ -1,0 +1,216 @@
+//! Turns reads and writes of arrays into nodes. This is the hot path of every operation.
+
+use std::sync::Arc;
+
+use fusile_ir::graph::{Node, NodeId, Op, Operands};
+use fusile_ir::{DType, Func, Layout, Linear, Result, Scalar, Shape, Strides};
+use parking_lot::MutexGuard;
+
+use super::graph::{Graph, Payload};
+use super::hooks::{self, Site};
+use super::memory::Buffer;
+use crate::array::Part;
+use crate::{Array, Device};
+
+/// The graph's lock, held for one operation. Every node that it adds must end up in use.
+pub(crate) struct Recorder {
+    pub(super) graph: MutexGuard<'static, Graph>,
+    site: Site,
+}
+
+/// A new array of this dtype and shape, whose node `build` records unless the array is empty.
+#[inline]
+pub(crate) fn record(
+    device: Device,
+    dtype: DType,
+    shape: &[usize],
+    build: impl FnOnce(&mut Recorder) -> NodeId,
+) -> Result<Array> {
+    device.check_dtype(dtype)?;
+    let mut recorder = Recorder::begin(device)?;
+    let node = match shape.contains(&0) {
+        true => recorder.add(Op::Stored, dtype, shape, &[]),
+        false => build(&mut recorder),
+    };
+    Ok(Array::new(device, &mut recorder.graph, node))
+}
+
+impl Recorder {
+    /// Starts an operation, after a flush if one is due.
+    #[inline]
+    pub(crate) fn begin(device: Device) -> Result<Self> {
+        let site = hooks::site();
+        let mut graph = device.graph();
+        let pending = graph.fresh().len();
+        if graph.budget.is_due(pending) {
+            drop(graph);
+            hooks::blocking(|| super::flush(device))?;
+            graph = device.graph();
+        }
+        Ok(Self { graph, site })
+    }
+
+    /// For the engine's own nodes, which never cause a flush.
+    pub(super) fn unbudgeted(device: Device) -> Self {
+        Self {
+            graph: device.graph(),
+            site: 0,
+        }
+    }
+
+    #[inline]
+    fn push(
+        &mut self,
+        op: Op,
+        dtype: DType,
+        shape: &[usize],
+        operands: &[NodeId],
+        payload: Payload,
+    ) -> NodeId {
+        let (shape, operands) = (Shape::from_slice(shape), Operands::from_slice(operands));
+        self.graph.add(
+            Node {
+                op,
+                dtype,
+                shape,
+                operands,
+            },
+            payload,
+            self.site,
+        )
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        op: Op,
+        dtype: DType,
+        shape: &[usize],
+        operands: &[NodeId],
+    ) -> NodeId {
+        self.push(op, dtype, shape, operands, Payload::Nothing)
+    }
+
+    pub(crate) fn constant(&mut self, value: Scalar) -> NodeId {
+        self.push(
+            Op::Constant,
+            value.dtype(),
+            &[],
+            &[],
+            Payload::Constant(value),
+        )
+    }
+
+    pub(crate) fn stored(&mut self, buffer: Buffer, dtype: DType, shape: &[usize]) -> NodeId {
+        self.push(
+            Op::Stored,
+            dtype,
+            shape,
+            &[],
+            Payload::Buffer(Arc::new(buffer)),
+        )
+    }
+
+    /// The present value of `x`.
+    pub(crate) fn read(&mut self, x: &Array) -> NodeId {
+        self.read_as(x, &x.layout)
+    }
+
+    /// The present value of `x` as an elementwise operand: cast, and broadcast to `shape` unless
+    /// it is a single element.
+    #[inline]
+    pub(crate) fn operand(&mut self, x: &Array, dtype: DType, shape: &[usize]) -> NodeId {
+        let value = match x.shape() == shape || x.size() == 1 {
+            true => self.read(x),
+            false => self.read_as(x, &stretched(&x.layout, shape)),
+        };
+        match x.dtype() == dtype {
+            true => value,
+            false => self.unary(Func::Cast, dtype, value),
+        }
+    }
+
+    /// The elements of `node`, in another shape of the same size.
+    pub(crate) fn reshape(&mut self, node: NodeId, shape: &[usize]) -> NodeId {
+        self.view(node, &Layout::contiguous(shape))
+    }
+
+    /// A node of this shape, from one that has it already or is a single element.
+    pub(crate) fn broadcast(&mut self, node: NodeId, shape: &[usize]) -> NodeId {
+        if self.graph.node(node).shape.as_slice() == shape {
+            return node;
+        }
+        self.view(node, &stretched(&Layout::contiguous(&[]), shape))
+    }
+
+    /// Points the cell of `target` at its value after this write.
+    pub(crate) fn write(&mut self, target: &Array, mut value: NodeId) {
+        let (dtype, layout) = (target.cell_dtype, &target.layout);
+        let old = target.cell.node(&self.graph);
+        if let Some(part) = target.part {
+            let whole = self.view(old, layout);
+            let parts = match part {
+                Part::Real => [value, self.unary(Func::Imag, dtype.real(), whole)],
+                Part::Imag => [self.unary(Func::Real, dtype.real(), whole), value],
+            };
+            value = self.add(Op::Map(Func::Complex), dtype, &layout.shape, &parts);
+        }
+        let shape = self.graph.node(old).shape.clone();
+        let new = if layout.is_contiguous() && layout.size() == shape.iter().product() {
+            let value = self.broadcast(value, &layout.shape);
+            self.reshape(value, &shape)
+        } else {
+            self.add(
+                Op::Update(Arc::new(layout.clone())),
+                dtype,
+                &shape,
+                &[old, value],
+            )
+        };
+        target.cell.point_at(&mut self.graph, new);
+    }
+
+    #[inline]
+    fn read_as(&mut self, x: &Array, layout: &Layout) -> NodeId {
+        let whole = self.view(x.cell.node(&self.graph), layout);
+        match x.part {
+            None => whole,
+            Some(Part::Real) => self.unary(Func::Real, x.dtype(), whole),
+            Some(Part::Imag) => self.unary(Func::Imag, x.dtype(), whole),
+        }
+    }
+
+    #[inline]
+    fn view(&mut self, node: NodeId, layout: &Layout) -> NodeId {
+        let base = self.graph.node(node);
+        if base.shape == layout.shape && layout.is_contiguous() {
+            return node;
+        }
+        self.add(
+            Op::View(Arc::new(layout.index.clone())),
+            base.dtype,
+            &layout.shape,
+            &[node],
+        )
+    }
+
+    fn unary(&mut self, func: Func, dtype: DType, operand: NodeId) -> NodeId {
+        let shape = self.graph.node(operand).shape.clone();
+        self.add(Op::Map(func), dtype, &shape, &[operand])
+    }
+}
+
+/// `layout` broadcast to `shape`, which the caller has checked.
+pub(crate) fn stretched(layout: &Layout, shape: &[usize]) -> Layout {
+    let mut strides = Strides::from_elem(0, shape.len());
+    let own = layout.shape.iter().zip(&layout.index.strides).rev();
+    for (stride, (&extent, &step)) in strides.iter_mut().rev().zip(own) {
+        *stride = if extent == 1 { 0 } else { step };
+    }
+    Layout {
+        shape: Shape::from_slice(shape),
+        index: Linear {
+            offset: layout.index.offset,
+            strides,
+        },
+    }
+}

@@ -1,0 +1,44 @@
+//! The `FUSILE_*` environment variables. Each is read when a device first needs it.
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use bytesize::ByteSize;
+use fusile_ir::{Result, error};
+
+fn setting<T>(name: &str, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>> {
+    let Some(text) = std::env::var_os(name).filter(|text| !text.is_empty()) else {
+        return Ok(None);
+    };
+    let value = text.to_str().and_then(|text| parse(text.trim()));
+    value
+        .map(Some)
+        .ok_or_else(|| error!(Value, "{name} is {text:?}, but must be {expected}"))
+}
+
+pub(super) fn device() -> Result<Option<String>> {
+    setting("FUSILE_DEVICE", "a device's name", |text| {
+        Some(text.to_owned())
+    })
+}
+
+pub(super) fn threads() -> Result<Option<usize>> {
+    setting("FUSILE_THREADS", "a whole number from 1 to 4096", |text| {
+        let count = usize::from(text.parse::<NonZeroU16>().ok()?.get());
+        (count <= 4096).then_some(count)
+    })
+}
+
+pub(super) fn memory_limit() -> Result<Option<u64>> {
+    setting(
+        "FUSILE_MEMORY_LIMIT",
+        "a size such as 512MiB or 8GiB",
+        |text| Some(text.parse::<ByteSize>().ok()?.as_u64()).filter(|&bytes| bytes > 0),
+    )
+}
+
+pub(super) fn cache_dir() -> Option<PathBuf> {
+    std::env::var_os("FUSILE_CACHE_DIR")
+        .filter(|path| !path.is_empty())
+        .map(PathBuf::from)
+}

@@ -1,0 +1,126 @@
+//! Chooses what to compute, and copies that part of the graph out for the planner.
+
+use fusile_ir::graph::{Node, NodeId, Op, Program, Role};
+
+use super::graph::{Graph, Payload};
+
+/// A program, and what ties its nodes to the graph.
+#[derive(Default)]
+pub(super) struct Snapshot {
+    pub program: Program,
+    /// For each of the program's nodes, its place in the graph.
+    pub ids: Vec<NodeId>,
+    /// For each of the program's nodes, its buffer or constant.
+    pub payloads: Vec<Payload>,
+}
+
+impl Graph {
+    fn is_worth_storing(&self, id: NodeId) -> bool {
+        let slot = self.slot(id);
+        slot.names > 0 && !slot.formula.stays_lazy(&slot.node, self.capacity)
+    }
+
+    /// What a flush computes.
+    pub(super) fn named_work(&self) -> Vec<NodeId> {
+        self.fresh()
+            .iter()
+            .copied()
+            .filter(|&id| self.is_worth_storing(id))
+            .collect()
+    }
+
+    /// What a read of `root` computes besides: named arrays that share pending work with it, or
+    /// that keep an unnamed buffer alive. Otherwise a solver's `x` would hold every old direction.
+    pub(super) fn work_related_to(&mut self, root: NodeId) -> Vec<NodeId> {
+        let mut related = self.mark_pending(&[root]);
+        let mut others = self.fresh().to_vec();
+        others.retain(|&id| self.marks[id as usize] == 0);
+        others.sort_unstable_by_key(|&id| self.slot(id).sequence);
+        for id in others {
+            let connects = |&operand: &NodeId| match self.node(operand).op {
+                Op::Stored => self.slot(operand).names == 0,
+                Op::Constant => false,
+                _ => self.marks[operand as usize] != 0,
+            };
+            if self.node(id).operands.iter().any(connects) {
+                self.marks[id as usize] = 1;
+                related.push(id);
+            }
+        }
+        self.clear_marks(&related);
+        related.retain(|&id| self.is_worth_storing(id));
+        related
+    }
+
+    /// The pending work behind `outputs`, none of which is stored.
+    pub(super) fn snapshot(&mut self, outputs: &[NodeId]) -> Snapshot {
+        let mut pending = self.mark_pending(outputs);
+        self.clear_marks(&pending);
+        pending.sort_unstable_by_key(|&id| self.slot(id).sequence);
+
+        let mut snapshot = Snapshot::default();
+        let mut readers_inside = Vec::new();
+        for id in pending {
+            let mut node = self.node(id).clone();
+            for operand in &mut node.operands {
+                // A buffer's place is that of its first use, whenever it was made.
+                if self.marks[*operand as usize] == 0 {
+                    self.append(&mut snapshot, *operand, self.node(*operand).clone());
+                }
+                *operand = self.marks[*operand as usize] - 1;
+                readers_inside.resize(snapshot.ids.len(), 0);
+                readers_inside[*operand as usize] += 1;
+            }
+            self.append(&mut snapshot, id, node);
+        }
+        readers_inside.resize(snapshot.ids.len(), 0);
+
+        let role = |(&id, inside): (&NodeId, u32)| {
+            let slot = self.slot(id);
+            let is_needed = slot.names > 0 || slot.readers > inside || slot.donated;
+            if is_needed {
+                Role::Kept
+            } else {
+                Role::Temporary
+            }
+        };
+        snapshot.program.roles = snapshot.ids.iter().zip(readers_inside).map(role).collect();
+        for &output in outputs {
+            snapshot.program.roles[self.marks[output as usize] as usize - 1] = Role::Output;
+        }
+        self.clear_marks(&snapshot.ids);
+        snapshot
+    }
+
+    /// Notes that a plan is about to compute the snapshot's formulas.
+    pub(super) fn count_recomputation(&mut self, snapshot: &Snapshot) {
+        for &id in &snapshot.ids {
+            let formula = &mut self.slot_mut(id).formula;
+            formula.recomputed = formula.recomputed.saturating_add(formula.computes().into());
+        }
+    }
+
+    fn append(&mut self, snapshot: &mut Snapshot, id: NodeId, node: Node) {
+        snapshot.program.nodes.push(node);
+        snapshot.ids.push(id);
+        snapshot.payloads.push(self.slot(id).payload.clone());
+        self.marks[id as usize] = snapshot.ids.len() as u32;
+    }
+
+    /// Marks and lists `roots` and the nodes behind them, stored ones aside.
+    fn mark_pending(&mut self, roots: &[NodeId]) -> Vec<NodeId> {
+        let (mut found, mut stack) = (Vec::new(), roots.to_vec());
+        while let Some(id) = stack.pop() {
+            if self.marks[id as usize] == 0 && !self.is_stored(id) {
+                self.marks[id as usize] = 1;
+                found.push(id);
+                stack.extend_from_slice(&self.node(id).operands);
+            }
+        }
+        found
+    }
+
+    fn clear_marks(&mut self, ids: &[NodeId]) {
+        ids.iter().for_each(|&id| self.marks[id as usize] = 0);
+    }
+}

@@ -1,0 +1,81 @@
+//! Saying when work runs, and seeing what ran.
+
+use fusile_ir::Result;
+
+use crate::Array;
+use crate::engine::{self, device, hooks};
+
+/// Starts computing exactly these arrays, together, and does not wait.
+/// Evaluating a view stores the whole of the array that it views.
+pub fn evaluate(arrays: &[&Array]) -> Result<()> {
+    hooks::blocking(|| {
+        device::opened().into_iter().try_for_each(|device| {
+            let here = arrays.iter().filter(|array| array.device() == device);
+            engine::evaluate(device, here.copied())
+        })
+    })
+}
+
+/// Starts all pending work that an array still names, and does not wait.
+pub fn flush() -> Result<()> {
+    hooks::blocking(|| device::opened().into_iter().try_for_each(engine::flush))
+}
+
+/// Runs all pending work that an array still names, and waits for every device.
+/// Constants, and broadcasts much larger than their inputs, stay formulas.
+pub fn synchronize() -> Result<()> {
+    flush()?;
+    hooks::blocking(|| {
+        device::opened()
+            .iter()
+            .try_for_each(|device| device.backend().synchronize())
+    })
+}
+
+/// Describes the kernels that evaluating `x` would launch: what fused into each, and the bytes
+/// that it moves. Nothing runs. The text is for people, and its form may change.
+pub fn explain(x: &Array) -> Result<String> {
+    hooks::blocking(|| engine::explain(x))
+}
+
+/// Counters for the whole process, summed over its devices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Kernels and library calls run.
+    pub launches: u64,
+    /// Kernels compiled from source. The CPU device compiles none.
+    pub compiles: u64,
+    /// Plans made, those found in the cache aside.
+    pub plans: u64,
+    /// Bytes in live buffers, pooled blocks aside.
+    pub bytes_in_use: u64,
+    /// The most that `bytes_in_use` has been.
+    pub peak_bytes: u64,
+}
+
+/// The counters as they stand. Pending work is not run.
+pub fn stats() -> Stats {
+    let mut stats = Stats::default();
+    for device in device::opened() {
+        let (in_use, peak) = device.pool().usage();
+        stats.launches += device.launches();
+        stats.compiles += device.backend().compiles();
+        stats.plans += device.plans_made();
+        stats.bytes_in_use += in_use as u64;
+        stats.peak_bytes += peak as u64;
+    }
+    stats
+}
+
+/// Lowers `peak_bytes` to `bytes_in_use`.
+pub fn reset_peak_bytes() {
+    device::opened()
+        .iter()
+        .for_each(|device| device.pool().reset_peak());
+}
+
+/// Turns fusion off or on, for the whole process. Off, each operation is a kernel of its own.
+pub fn set_fusion(enabled: bool) {
+    engine::plans::FUSION.store(enabled, std::sync::atomic::Ordering::Relaxed);
+}

@@ -1,0 +1,358 @@
+//! The operations that have a node of their own. Every other function is written on these.
+//!
+//! They check what keeps the graph sound. NumPy's promotion, and messages in the user's terms,
+//! are the callers' job.
+
+use std::sync::Arc;
+
+use fusile_ir::graph::{Op, Operands};
+use fusile_ir::kernel::ReduceOp;
+use fusile_ir::{DType, Func, Layout, MAX_RANK, Number, Result, Scalar, Shape, ShapeText, ensure};
+
+use crate::array::Part;
+use crate::engine::recorder::{Recorder, record};
+use crate::{Array, Device};
+
+/// An operand of [`map`].
+#[derive(Clone, Copy, Debug)]
+pub enum Input<'a> {
+    /// An array, cast to this dtype.
+    Array(&'a Array, DType),
+    /// A value that is passed at launch.
+    Constant(Scalar),
+}
+
+impl<'a> From<&'a Array> for Input<'a> {
+    fn from(array: &'a Array) -> Self {
+        Self::Array(array, array.dtype())
+    }
+}
+
+/// Refuses shapes whose positions or bytes would overflow.
+pub fn check_shape(shape: &[usize]) -> Result<()> {
+    let rank = shape.len();
+    ensure!(
+        rank <= MAX_RANK,
+        Value,
+        "an array can have at most {MAX_RANK} axes, not {rank}"
+    );
+    let size = shape
+        .iter()
+        .try_fold(1usize, |size, &extent| size.checked_mul(extent.max(1)));
+    let fits = size.is_some_and(|size| size < 1 << 58);
+    ensure!(
+        fits,
+        Value,
+        "an array of shape {} is too big",
+        ShapeText(shape)
+    );
+    Ok(())
+}
+
+/// The shape that all of `shapes` broadcast to. `name` is the operation, for the message.
+pub fn broadcast_shape<'a>(
+    name: &str,
+    shapes: impl Iterator<Item = &'a [usize]> + Clone,
+) -> Result<Shape> {
+    let mut common = Shape::from_slice(shapes.clone().next().unwrap_or(&[]));
+    for shape in shapes.clone().skip(1) {
+        if shape == common.as_slice() {
+            continue;
+        }
+        while common.len() < shape.len() {
+            common.insert(0, 1);
+        }
+        for (known, &extent) in common.iter_mut().rev().zip(shape.iter().rev()) {
+            ensure!(
+                *known == extent || *known == 1 || extent == 1,
+                Value,
+                "{name}: operands could not be broadcast together with shapes {}",
+                shapes
+                    .map(|shape| ShapeText(shape).to_string())
+                    .collect::<Vec<_>>()
+                    .join(" ")
+            );
+            if extent != 1 {
+                *known = extent;
+            }
+        }
+        check_shape(&common)?;
+    }
+    Ok(common)
+}
+
+/// The device that all of `arrays` are on, or the default one if there are none.
+pub fn common_device<'a>(
+    name: &str,
+    arrays: impl IntoIterator<Item = &'a Array>,
+) -> Result<Device> {
+    let mut devices = arrays.into_iter().map(Array::device);
+    let Some(first) = devices.next() else {
+        return Device::preferred();
+    };
+    for other in devices {
+        ensure!(
+            other == first,
+            Value,
+            "{name}: the arrays are on different devices, {first} and {other}; \
+             move one with to_device"
+        );
+    }
+    Ok(first)
+}
+
+/// Where an array's elements lie among those of its cell.
+pub fn layout(x: &Array) -> &Layout {
+    &x.layout
+}
+
+/// Another view of the cell that `x` views. A writable view must not repeat an element.
+pub fn view(x: &Array, layout: Layout) -> Array {
+    Array {
+        cell: x.cell.clone(),
+        layout,
+        ..*x
+    }
+}
+
+/// A writable view of one half of a complex array.
+pub fn part(x: &Array, part: Part) -> Result<Array> {
+    ensure!(
+        x.dtype().is_complex(),
+        Type,
+        "{} has no separate parts",
+        x.dtype()
+    );
+    Ok(Array {
+        part: Some(part),
+        ..x.clone()
+    })
+}
+
+/// The same view, which refuses writes, as do views of it.
+pub fn read_only(x: Array) -> Array {
+    Array {
+        writable: false,
+        ..x
+    }
+}
+
+/// Whether two arrays are views of one cell.
+pub fn shares_cell(a: &Array, b: &Array) -> bool {
+    Arc::ptr_eq(&a.cell, &b.cell)
+}
+
+/// A new array with the elements of `x` in C order, in a shape of the same size.
+pub fn copy_as(x: &Array, shape: &[usize]) -> Result<Array> {
+    check_shape(shape)?;
+    let same_size = shape.iter().product::<usize>() == x.size();
+    ensure!(same_size, Internal, "copy of {x:?} as {}", ShapeText(shape));
+    record(x.device(), x.dtype(), shape, |recorder| {
+        let value = recorder.read(x);
+        recorder.reshape(value, shape)
+    })
+}
+
+/// An array with `value` everywhere.
+pub fn constant(value: Scalar, shape: &[usize], device: Device) -> Result<Array> {
+    check_shape(shape)?;
+    record(device, value.dtype(), shape, |recorder| {
+        let value = recorder.constant(value);
+        recorder.broadcast(value, shape)
+    })
+}
+
+/// An int64 array whose elements count from 0 in C order.
+pub fn positions(shape: &[usize], device: Device) -> Result<Array> {
+    check_shape(shape)?;
+    record(device, DType::Int64, shape, |recorder| {
+        recorder.add(Op::Index, DType::Int64, shape, &[])
+    })
+}
+
+/// `func` of the inputs, broadcast together, giving `dtype`. The inputs' dtypes must be those of
+/// one of NumPy's loops for it. `Func::Cast` takes any dtype but `dtype` itself.
+pub fn map(func: Func, dtype: DType, inputs: &[Input<'_>]) -> Result<Array> {
+    let arrays = inputs.iter().filter_map(|input| match input {
+        Input::Array(array, _) => Some(*array),
+        Input::Constant(_) => None,
+    });
+    let device = common_device(func.name(), arrays.clone())?;
+    let shape = broadcast_shape(func.name(), arrays.map(Array::shape))?;
+    for input in inputs {
+        match input {
+            Input::Array(_, dtype) => device.check_dtype(*dtype)?,
+            Input::Constant(value) => device.check_dtype(value.dtype())?,
+        }
+    }
+    record(device, dtype, &shape, |recorder| {
+        let operand = |input: &Input<'_>| match *input {
+            Input::Constant(value) => recorder.constant(value),
+            Input::Array(array, dtype) => recorder.operand(array, dtype, &shape),
+        };
+        let operands: Operands = inputs.iter().map(operand).collect();
+        recorder.add(Op::Map(func), dtype, &shape, &operands)
+    })
+}
+
+/// `x` reduced over the axes whose bits are set in `axes`, in its own dtype.
+/// Nothing reduces to the operation's identity.
+pub fn reduce(op: ReduceOp, x: &Array, axes: u64, keepdims: bool) -> Result<Array> {
+    let dtype = x.dtype();
+    let valid = op.accepts(dtype) || (op == ReduceOp::Sum && dtype.is_complex());
+    ensure!(valid, Internal, "{} of {x:?}", op.name());
+    let extents = x.shape().iter().enumerate();
+    let kept = |(axis, &extent): (usize, &usize)| match axes >> axis & 1 {
+        0 => Some(extent),
+        _ => keepdims.then_some(1),
+    };
+    let shape: Shape = extents.filter_map(kept).collect();
+    if x.size() == 0 {
+        return constant(op.identity(dtype), &shape, x.device());
+    }
+    record(x.device(), dtype, &shape, |recorder| {
+        let value = recorder.read(x);
+        recorder.add(Op::Reduce(op, axes), dtype, &shape, &[value])
+    })
+}
+
+/// The leading axis of `values`, reduced between neighbouring entries of `offsets`, which rise
+/// from 0 to that axis's extent. `longest` is the length of the longest segment.
+pub fn segment_reduce(
+    op: ReduceOp,
+    values: &Array,
+    offsets: &Array,
+    longest: usize,
+) -> Result<Array> {
+    let device = common_device("segment_reduce", [values, offsets])?;
+    let dtype = values.dtype();
+    let valid = (op.accepts(dtype) || (op == ReduceOp::Sum && dtype.is_complex()))
+        && values.ndim() > 0
+        && is_index(offsets)
+        && matches!(offsets.shape(), [1..]);
+    ensure!(
+        valid,
+        Internal,
+        "segmented {} of {values:?} at {offsets:?}",
+        op.name()
+    );
+    let mut shape = Shape::from_slice(values.shape());
+    shape[0] = offsets.size() - 1;
+    if values.size() == 0 {
+        return constant(op.identity(dtype), &shape, device);
+    }
+    check_shape(&shape)?;
+    record(device, dtype, &shape, |recorder| {
+        let operands = [recorder.read(values), recorder.read(offsets)];
+        recorder.add(Op::SegmentReduce { op, longest }, dtype, &shape, &operands)
+    })
+}
+
+/// The elements of `source`, counted in C order, at int32 or int64 `positions` that the caller
+/// knows to be in range. One that is not reads the last element.
+pub fn gather(source: &Array, positions: &Array) -> Result<Array> {
+    let device = common_device("gather", [source, positions])?;
+    let valid = is_index(positions) && (source.size() > 0 || positions.size() == 0);
+    ensure!(valid, Internal, "gather from {source:?} at {positions:?}");
+    record(device, source.dtype(), positions.shape(), |recorder| {
+        let operands = [recorder.read(source), recorder.read(positions)];
+        recorder.add(Op::Gather, source.dtype(), positions.shape(), &operands)
+    })
+}
+
+/// `pieces`, cast to `dtype`, one after another along `axis`. Their other extents must agree.
+pub fn concatenate(pieces: &[&Array], axis: usize, dtype: DType) -> Result<Array> {
+    let device = common_device("concatenate", pieces.iter().copied())?;
+    let mut shape = Shape::from_slice(pieces.first().map_or(&[], |first| first.shape()));
+    let fits = |piece: &&Array| {
+        let agrees = |other: usize| other == axis || piece.shape()[other] == shape[other];
+        piece.ndim() == shape.len() && (0..shape.len()).all(agrees)
+    };
+    let valid = axis < shape.len() && pieces.iter().all(fits);
+    ensure!(
+        valid,
+        Internal,
+        "concatenate of {pieces:?} along axis {axis}"
+    );
+    shape[axis] = pieces
+        .iter()
+        .fold(0, |sum, piece| sum.saturating_add(piece.shape()[axis]));
+    check_shape(&shape)?;
+    record(device, dtype, &shape, |recorder| {
+        let filled = pieces.iter().filter(|piece| piece.size() > 0);
+        let operands: Operands = filled
+            .map(|piece| recorder.operand(piece, dtype, piece.shape()))
+            .collect();
+        match operands[..] {
+            [only] => only,
+            _ => recorder.add(Op::Concatenate(axis), dtype, &shape, &operands),
+        }
+    })
+}
+
+/// The product of `(batch, m, k)` and `(batch, k, n)` arrays of one dtype, by the device's
+/// library: float32, float64, complex64 or complex128.
+pub fn matrix_product(left: &Array, right: &Array) -> Result<Array> {
+    let device = common_device("matmul", [left, right])?;
+    let dtype = left.dtype();
+    let (a, b) = (left.shape(), right.shape());
+    let valid = matches!((a, b), ([batch, _, k], [other, inner, _]) if batch == other && k == inner)
+        && dtype == right.dtype()
+        && matches!(dtype.real(), DType::Float32 | DType::Float64);
+    ensure!(valid, Internal, "matrix product of {left:?} and {right:?}");
+    let shape = [a[0], a[1], b[2]];
+    if a[2] == 0 {
+        return constant(Scalar::new(dtype, Number::Int(0)), &shape, device);
+    }
+    check_shape(&shape)?;
+    record(device, dtype, &shape, |recorder| {
+        let operands = [recorder.read(left), recorder.read(right)];
+        recorder.add(Op::MatMul, dtype, &shape, &operands)
+    })
+}
+
+/// Writes `value`, cast to the dtype of `target` and broadcast to its shape, through that view.
+/// As in NumPy, `value` may have extra leading axes of extent 1, and may overlap `target`.
+pub fn assign(target: &Array, value: Input<'_>) -> Result<()> {
+    ensure!(
+        target.writable,
+        Value,
+        "assignment destination is read-only"
+    );
+    let device = target.device();
+    if let Input::Array(source, _) = value {
+        common_device("assignment", [target, source])?;
+        let extents = target.shape().iter().rev().chain(std::iter::repeat(&1));
+        let fits = source
+            .shape()
+            .iter()
+            .rev()
+            .zip(extents)
+            .all(|(a, b)| a == b || *a == 1);
+        let (from, to) = (ShapeText(source.shape()), ShapeText(target.shape()));
+        ensure!(
+            fits,
+            Value,
+            "could not broadcast input array from shape {from} into shape {to}"
+        );
+        if shares_cell(source, target)
+            && (&source.layout, source.part) == (&target.layout, target.part)
+        {
+            return Ok(());
+        }
+    }
+    if target.size() == 0 {
+        return Ok(());
+    }
+    let mut recorder = Recorder::begin(device)?;
+    let value = match value {
+        Input::Array(source, _) => recorder.operand(source, target.dtype(), target.shape()),
+        Input::Constant(value) => recorder.constant(Scalar::new(target.dtype(), value.number())),
+    };
+    recorder.write(target, value);
+    Ok(())
+}
+
+fn is_index(x: &Array) -> bool {
+    matches!(x.dtype(), DType::Int32 | DType::Int64)
+}
