@@ -229,7 +229,7 @@ pub fn segment_reduce(
     let valid = (op.accepts(dtype) || (op == ReduceOp::Sum && dtype.is_complex()))
         && values.ndim() > 0
         && is_index(offsets)
-        && matches!(offsets.shape(), [1..]);
+        && matches!(offsets.shape(), [count] if *count > 0);
     ensure!(
         valid,
         Internal,

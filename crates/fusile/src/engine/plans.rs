@@ -100,14 +100,13 @@ fn prepare_or_cut(
 fn prepare(device: Device, steps: &[Step]) -> Result<Vec<Arc<dyn Executable>>, Failure> {
     // A loop's rounds repeat the same few kernels.
     let (mut known, mut distinct) = (FxHashMap::default(), Vec::new());
-    let mut position = |step| {
-        let Step { work, .. } = step;
-        *known.entry(work).or_insert_with(|| {
+    let mut positions = Vec::with_capacity(steps.len());
+    for step in steps {
+        positions.push(*known.entry(&step.work).or_insert_with(|| {
             distinct.push(step);
             distinct.len() - 1
-        })
-    };
-    let positions: Vec<usize> = steps.iter().map(|step: &Step| position(step)).collect();
+        }));
+    }
 
     let backend = device.backend();
     let prepare_step = |step: &&Step| {
