@@ -5,12 +5,15 @@
 #![deny(unsafe_op_in_unsafe_fn)]
 
 mod array;
+mod elementwise;
 mod engine;
 mod evaluation;
 mod primitives;
 mod transfer;
 
 pub use array::Array;
+pub use elementwise::Operand;
+pub use elementwise::functions::*;
 pub use engine::device::{Device, DeviceListing, devices};
 pub use evaluation::{Stats, evaluate, explain, stats, synchronize};
 pub use fusile_ir::{DType, Element, Error, ErrorKind, Kind, Number, Result, Scalar};
@@ -24,6 +27,7 @@ pub mod internal {
     pub use fusile_ir::{Func, Layout, Linear, MAX_RANK, Shape, ShapeText, Strides, ensure, error};
 
     pub use crate::array::Part;
+    pub use crate::elementwise::{Ufunc, checked_scalar, common_dtype};
     pub use crate::engine::hooks::{Hooks, Site, install_hooks};
     pub use crate::evaluation::{flush, reset_peak_bytes, set_fusion};
     pub use crate::primitives::*;

@@ -1,0 +1,17 @@
+//! NumPy's elementwise functions: which loop each one runs, and the node that it records.
+
+mod derived;
+mod loops;
+mod operand;
+mod operators;
+mod table;
+mod ufunc;
+
+pub use operand::{Operand, checked_scalar, common_dtype};
+pub use table::Ufunc;
+
+/// Everything that the crate's root exports as a function.
+pub(crate) mod functions {
+    pub use super::derived::{angle, clip, divmod, isclose, nan_to_num, round, select, sinc};
+    pub use super::table::functions::*;
+}
