@@ -1,0 +1,234 @@
+"""The benchmark's rows.
+
+A row is a function of `shrink`, by which each side of its arrays is divided. It makes the inputs
+and NumPy's answer once, and returns a trial: a function from a library to a `Measurement`.
+"""
+
+import statistics
+import time
+
+import numpy as np
+
+from . import fresh, workloads
+from .inputs import option_terms, poisson, uniform
+from .libraries import UnsupportedError
+from .measure import Measurement, check, median_seconds
+
+ROWS = {}
+HEADLINE = ("price", "mismatch", "stencil", "softmax", "pairwise", "phase")
+
+# Where rows of the result are independent, NumPy computes only every so-manyth of them.
+SAMPLE = slice(None, None, 61)
+
+
+def row(make_trial):
+    ROWS[make_trial.__name__] = make_trial
+    return make_trial
+
+
+def formula(workload, *host, sampled=None, tolerance=1e-5, memory_bound=True):
+    """The trial of a workload. `sampled`, if given, is the right answer at `SAMPLE`."""
+    want = workload(np, *host) if sampled is None else sampled
+
+    def trial(library):
+        run = library.prepare(workload)
+        inputs = [library.put(array) for array in host]
+        got = library.get(run(*inputs))
+        check(got if sampled is None else got[SAMPLE], want, tolerance)
+        least_bytes = sum(map(nbytes, (*host, got))) if memory_bound else 0
+        finish = library.finish
+        return Measurement(median_seconds(lambda: finish(run(*inputs))), least_bytes)
+
+    return trial
+
+
+def rowwise(workload, *host):
+    """Like `formula`, for a workload whose rows each depend on that row of its inputs alone."""
+    return formula(workload, *host, sampled=workload(np, *(array[SAMPLE] for array in host)))
+
+
+def nbytes(host):
+    parts = (host.data, host.indices, host.indptr) if hasattr(host, "indptr") else (host,)
+    return sum(part.nbytes for part in parts)
+
+
+def fusile_only(trial):
+    def guarded(library):
+        if library.name != "fusile":
+            raise UnsupportedError
+        return trial(library)
+
+    return guarded
+
+
+def elements(shrink):
+    return 2**26 // shrink**2
+
+
+def square(shrink):
+    return uniform((8192 // shrink, 8192 // shrink))
+
+
+@row
+def bandwidth(shrink):
+    return rowwise(workloads.negate, uniform(2 * elements(shrink)))
+
+
+@row
+def price(shrink):
+    return rowwise(workloads.price, *option_terms(elements(shrink)))
+
+
+@row
+def mismatch(shrink):
+    want = uniform(elements(shrink), 1, 2)
+    got = want.copy()
+    got[::7] *= 1.001
+    return formula(workloads.mismatch, got, want, tolerance=0)
+
+
+@row
+def stencil(shrink):
+    return formula(workloads.stencil, square(shrink))
+
+
+@row
+def softmax(shrink):
+    return rowwise(workloads.softmax, uniform((16384 // shrink**2, 4096), -4, 4))
+
+
+@row
+def pairwise(shrink):
+    points = uniform((16384 // shrink, 3))
+    sampled = workloads.pairwise(np, points, at=points[SAMPLE])
+    return formula(workloads.pairwise, points, sampled=sampled, memory_bound=False)
+
+
+@row
+def phase(shrink):
+    wave = uniform(2 * elements(shrink), -1, 1).view("complex64")
+    return rowwise(workloads.phase, wave, uniform(elements(shrink), 0, 100))
+
+
+@row
+def column_sums(shrink):
+    return formula(workloads.column_sums, square(shrink), tolerance=1e-4)
+
+
+@row
+def short_rows(shrink):
+    return rowwise(workloads.short_rows, uniform((elements(shrink) // 4, 3), 1, 2))
+
+
+@row
+def transposed_add(shrink):
+    host = square(shrink)
+    return formula(workloads.transposed_add, host, sampled=host[SAMPLE] + host.T[SAMPLE])
+
+
+@row
+def periodic_stencil(shrink):
+    return formula(workloads.periodic_stencil, square(shrink))
+
+
+@row
+def matrix_vector(shrink):
+    matrix = square(shrink)
+    return formula(workloads.product, matrix, uniform(len(matrix)))
+
+
+@row
+def matmul(shrink):
+    left, right = square(2 * shrink), square(2 * shrink)
+    return formula(workloads.product, left, right, sampled=left[SAMPLE] @ right, memory_bound=False)
+
+
+@row
+def sparse_product(shrink):
+    matrix = poisson(2048 // shrink)
+    return formula(workloads.product, matrix, uniform(matrix.shape[1], dtype="float64"))
+
+
+def solver_trial(shrink, solver_of):
+    """200 rounds on a Poisson problem. The first 10 are checked, as SciPy is slow at full size."""
+    host = poisson(2048 // shrink)
+    rhs = uniform(host.shape[0], dtype="float64")
+    want = workloads.cg_by_hand(np, host, rhs, 10)
+    # A fused round reads the matrix once, and reads or writes a vector ten times.
+    least_bytes = 200 * (nbytes(host) + 10 * rhs.nbytes)
+
+    def trial(library):
+        solve = solver_of(library)
+        matrix, b = library.put(host), library.put(rhs)
+        check(library.get(solve(matrix, b, 10)), want, 1e-10)
+        seconds = median_seconds(lambda: library.finish(solve(matrix, b, 200)))
+        return Measurement(seconds, least_bytes)
+
+    return trial
+
+
+@row
+def cg_by_hand(shrink):
+    return solver_trial(shrink, lambda library: library.prepare_loop(workloads.cg_by_hand))
+
+
+@row
+def cg(shrink):
+    return solver_trial(shrink, lambda library: library.solver())
+
+
+@row
+def price_1000(shrink):
+    return formula(workloads.price, *option_terms(1000), memory_bound=False)
+
+
+@row
+def record_operation(shrink):
+    host, operations = (uniform(1000), uniform(1000)), 100
+
+    def trial(library):
+        inputs, times = [library.put(array) for array in host], []
+        for _ in range(300):
+            start = time.perf_counter()
+            result = workloads.chain(*inputs, operations)
+            times.append(time.perf_counter() - start)
+            library.finish(result)
+        check(library.get(result), workloads.chain(*host, operations), 0)
+        return Measurement(statistics.median(times) / operations)
+
+    return fusile_only(trial)
+
+
+@row
+def first_call(shrink):
+    return lambda library: fresh.in_fresh_process(fresh.first_call, library, elements(shrink))
+
+
+@row
+def long_chain(shrink):
+    count = 1_000_000 if shrink <= 2 else 50_000
+    return fusile_only(lambda library: fresh.in_fresh_process(fresh.long_chain, library, count))
+
+
+@row
+def wide_sum(shrink):
+    return fusile_only(lambda library: fresh.in_fresh_process(fresh.wide_sum, library, 5000))
+
+
+@row
+def long_loop(shrink):
+    sizes = (128, 10_000 if shrink <= 2 else 1000)
+    return fusile_only(lambda library: fresh.in_fresh_process(fresh.long_loop, library, *sizes))
+
+
+@row
+def upload(shrink):
+    host = uniform(4 * elements(shrink))
+
+    def trial(library):
+        check(library.get(library.put(host)[-1000:]), host[-1000:], 0)
+        seconds = median_seconds(lambda: library.put(host))
+        note = f"{host.nbytes / 2**20:.0f} MiB at {host.nbytes / seconds / 1e9:.1f} GB/s"
+        return Measurement(seconds, note=note)
+
+    return trial
