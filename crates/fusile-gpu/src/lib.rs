@@ -1,9 +1,25 @@
 //! Emits fusile's kernels as C and runs them on GPUs. Internal: use the `fusile` crate.
 
+mod cache;
+mod capabilities;
+mod cuda;
+mod device;
+mod driver;
+mod emit;
+mod matmul;
+pub mod offline;
+mod opencl;
+mod schedule;
+mod scratch;
+mod signature;
+
 use std::path::PathBuf;
 
+use fusile_ir::Result;
 use fusile_ir::device::Device;
-use fusile_ir::{Result, error};
+
+pub use capabilities::{Capabilities, Dialect};
+use device::Gpu;
 
 /// A family of drivers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,11 +61,22 @@ pub struct Options {
 }
 
 /// A back end's devices, GPUs first, without opening any. Empty if it has no driver or no device.
-pub fn list(_backend: Backend, _options: &Options) -> Vec<Adapter> {
-    Vec::new()
+pub fn list(backend: Backend, _options: &Options) -> Vec<Adapter> {
+    match backend {
+        Backend::Cuda => cuda::list(),
+        Backend::OpenCl => opencl::list(),
+    }
 }
 
 /// Opens the device at this position in [`list`]. An error names the cause and the cure.
-pub fn open(backend: Backend, _ordinal: usize, _options: &Options) -> Result<Box<dyn Device>> {
-    Err(error!(NotImplemented, "{}", backend.name()))
+pub fn open(backend: Backend, ordinal: usize, options: &Options) -> Result<Box<dyn Device>> {
+    let name = format!("{}:{ordinal}", backend.name());
+    Ok(match backend {
+        Backend::Cuda => Box::new(Gpu::new(
+            name,
+            cuda::Cuda::open(ordinal, options)?,
+            options,
+        )?),
+        Backend::OpenCl => Box::new(Gpu::new(name, opencl::OpenCl::open(ordinal)?, options)?),
+    })
 }

@@ -1,0 +1,282 @@
+//! The one [`Device`], over any driver.
+
+use std::hash::Hash;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use fusile_ir::device::{Device, DeviceInfo, Executable, Handle, Limits, MatMul};
+use fusile_ir::kernel::Kernel;
+use fusile_ir::{DType, Result, Scalar, ensure, error};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::cache::DiskCache;
+use crate::driver::{Call, Driver};
+use crate::emit::{self, Source};
+use crate::schedule::Schedule;
+use crate::signature::{self, Parameter, Signature};
+use crate::{Capabilities, Options, matmul, scratch};
+
+/// About how many operations a kernel may have. Past it, compiling costs more than fusing saves.
+const OPERATIONS: usize = 256;
+
+pub struct Gpu<D: Driver> {
+    queue: Arc<Queue<D>>,
+    info: DeviceInfo,
+    disk: DiskCache,
+    kernels: Programs<Signature, D>,
+    products: Programs<DType, D>,
+    compiles: AtomicU64,
+}
+
+/// What launches share.
+struct Queue<D: Driver> {
+    driver: D,
+    scratch: Handle,
+    /// Held while queueing stages that pass results through the scratch block.
+    stages: Mutex<()>,
+}
+
+impl<D: Driver> Drop for Queue<D> {
+    fn drop(&mut self) {
+        // SAFETY: the block is this queue's own, and nothing can launch any more.
+        unsafe { self.driver.free(self.scratch) }
+    }
+}
+
+struct Program<D: Driver> {
+    stages: Vec<D::Function>,
+    parameters: Vec<Parameter>,
+}
+
+/// Loaded programs. Each has its own lock, so that different ones compile at the same time.
+struct Programs<Key, D: Driver>(Mutex<FxHashMap<Key, Arc<Entry<D>>>>);
+
+type Entry<D> = Mutex<Option<Arc<Program<D>>>>;
+
+impl<Key: Clone + Eq + Hash, D: Driver> Programs<Key, D> {
+    fn get_or_build(
+        &self,
+        key: &Key,
+        build: impl FnOnce() -> Result<Program<D>>,
+    ) -> Result<Arc<Program<D>>> {
+        let found = self.0.lock().get(key).cloned();
+        let entry = found.unwrap_or_else(|| self.0.lock().entry(key.clone()).or_default().clone());
+        let mut entry = entry.lock();
+        match &*entry {
+            Some(program) => Ok(program.clone()),
+            None => Ok(entry.insert(Arc::new(build()?)).clone()),
+        }
+    }
+}
+
+impl<D: Driver> Gpu<D> {
+    pub fn new(name: String, driver: D, options: &Options) -> Result<Self> {
+        let properties = driver.properties();
+        let capabilities = &properties.capabilities;
+        let info = DeviceInfo {
+            name,
+            description: properties.description.clone(),
+            memory: properties.memory,
+            float64: capabilities.float64,
+            is_host: false,
+            limits: Limits {
+                argument_bytes: capabilities.argument_bytes,
+                operations: OPERATIONS,
+            },
+        };
+        let counters = vec![0; scratch::counter_bytes(capabilities)];
+        let queue = Queue {
+            scratch: driver.allocate(scratch::bytes(capabilities))?,
+            driver,
+            stages: Mutex::default(),
+        };
+        // SAFETY: the counters are the start of the block.
+        unsafe { queue.driver.upload(&counters, queue.scratch)? };
+        Ok(Self {
+            queue: Arc::new(queue),
+            info,
+            disk: DiskCache::new(options.cache_dir.as_deref()),
+            kernels: Programs(Mutex::default()),
+            products: Programs(Mutex::default()),
+            compiles: AtomicU64::new(0),
+        })
+    }
+
+    fn capabilities(&self) -> &Capabilities {
+        &self.queue.driver.properties().capabilities
+    }
+
+    fn check_dtype(&self, dtype: DType) -> Result<()> {
+        let DeviceInfo {
+            name,
+            description,
+            float64,
+            ..
+        } = &self.info;
+        ensure!(
+            *float64 || dtype.real() != DType::Float64,
+            Type,
+            "{name} ({description}) cannot compute in {dtype}: use float32 or complex64, or another device"
+        );
+        Ok(())
+    }
+
+    /// Loads a source's stages, from the disk cache if they are there.
+    fn build(&self, source: Source, stages: usize) -> Result<Program<D>> {
+        let (driver, Source { text, parameters }) = (&self.queue.driver, source);
+        let names: Vec<String> = (0..stages).map(|stage| format!("stage{stage}")).collect();
+        let key = DiskCache::key(&driver.properties().compiler, &text);
+        if let Some(Ok(stages)) = self
+            .disk
+            .read(&key)
+            .map(|binary| driver.load(&binary, &names))
+        {
+            return Ok(Program { stages, parameters });
+        }
+        let binary = driver.compile(&text).map_err(|log| {
+            let first = log
+                .lines()
+                .find(|line| line.contains("error"))
+                .unwrap_or(log.trim());
+            let saved =
+                match self
+                    .disk
+                    .keep_source(&key, self.capabilities().dialect.extension(), &text)
+                {
+                    Ok(path) => format!("its source is in {}", path.display()),
+                    Err(cause) => format!("its source could not be saved: {cause}"),
+                };
+            error!(
+                Compile,
+                "{} rejected a kernel: {first}\n  {saved}", self.info.name
+            )
+        })?;
+        self.compiles.fetch_add(1, Ordering::Relaxed);
+        let stages = driver.load(&binary, &names)?;
+        self.disk.write(&key, &binary);
+        Ok(Program { stages, parameters })
+    }
+}
+
+impl<D: Driver> Device for Gpu<D> {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Handle> {
+        self.queue.driver.allocate(bytes)
+    }
+
+    unsafe fn free(&self, handle: Handle, _bytes: usize) {
+        // SAFETY: the driver's contract is the caller's.
+        unsafe { self.queue.driver.free(handle) }
+    }
+
+    unsafe fn upload(&self, source: &[u8], target: Handle) -> Result<()> {
+        if source.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: the driver's contract is the caller's.
+        unsafe { self.queue.driver.upload(source, target) }
+    }
+
+    unsafe fn download(&self, source: Handle, offset: usize, target: &mut [u8]) -> Result<()> {
+        if target.is_empty() {
+            return self.synchronize();
+        }
+        // SAFETY: the driver's contract is the caller's.
+        unsafe { self.queue.driver.download(source, offset, target) }
+    }
+
+    fn prepare(&self, kernel: &Kernel) -> Result<Box<dyn Executable>> {
+        let capabilities = self.capabilities();
+        let (schedule, grid) = Schedule::choose(kernel, capabilities);
+        let groups = schedule.launches(grid, capabilities);
+        let signature = Signature::new(kernel, schedule);
+        let program = self.kernels.get_or_build(&signature, || {
+            kernel
+                .code
+                .iter()
+                .try_for_each(|instr| self.check_dtype(instr.dtype))?;
+            self.build(emit::source(&signature, capabilities), groups.len())
+        })?;
+        Ok(Box::new(Launch {
+            queue: self.queue.clone(),
+            arguments: signature::arguments(&program.parameters, kernel, &signature.schedule, grid),
+            threads: signature.schedule.group(),
+            program,
+            groups,
+        }))
+    }
+
+    fn prepare_matmul(&self, product: &MatMul) -> Result<Box<dyn Executable>> {
+        self.check_dtype(product.dtype)?;
+        if let Some(call) = self.queue.driver.library_matmul(product) {
+            return Ok(call);
+        }
+        let capabilities = self.capabilities();
+        let program = self.products.get_or_build(&product.dtype, || {
+            let text = matmul::source(product.dtype, capabilities);
+            self.build(
+                Source {
+                    text,
+                    parameters: Vec::new(),
+                },
+                1,
+            )
+        })?;
+        Ok(Box::new(Launch {
+            queue: self.queue.clone(),
+            arguments: matmul::arguments(product),
+            threads: matmul::threads(capabilities),
+            program,
+            groups: SmallVec::from_elem(matmul::groups(product, capabilities), 1),
+        }))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        self.queue.driver.synchronize()
+    }
+
+    fn compiles(&self) -> u64 {
+        self.compiles.load(Ordering::Relaxed)
+    }
+}
+
+/// A program with everything but its buffers and scalars filled in.
+struct Launch<D: Driver> {
+    queue: Arc<Queue<D>>,
+    program: Arc<Program<D>>,
+    /// For each stage.
+    groups: SmallVec<[usize; 3]>,
+    threads: usize,
+    arguments: Vec<u8>,
+}
+
+impl<D: Driver> Executable for Launch<D> {
+    unsafe fn launch(&self, buffers: &[Handle], scalars: &[Scalar]) -> Result<()> {
+        let mut arguments = SmallVec::<[u8; 512]>::from_slice(&self.arguments);
+        let mut at = 0;
+        for bytes in scalars.iter().map(Scalar::bytes) {
+            arguments[at..][..bytes.len()].copy_from_slice(bytes);
+            at += bytes.len().next_multiple_of(8);
+        }
+        let mut buffers = SmallVec::<[Handle; 32]>::from_slice(buffers);
+        buffers.push(self.queue.scratch);
+        let _in_a_row = (self.groups.len() > 1).then(|| self.queue.stages.lock());
+        for (function, &groups) in self.program.stages.iter().zip(&self.groups) {
+            let call = Call {
+                groups,
+                threads: self.threads,
+                buffers: &buffers,
+                arguments: &arguments,
+            };
+            // SAFETY: the kernel was verified against the buffers that the caller vouches for, and
+            // the schedule keeps its partial results inside the scratch block.
+            unsafe { self.queue.driver.launch(function, &call)? };
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,63 @@
+//! What a vendor's interface must provide. Everything else is written once, above it.
+
+use fusile_ir::Result;
+use fusile_ir::device::{Executable, Handle, MatMul};
+
+use crate::Capabilities;
+
+/// The facts about an open device.
+pub struct Properties {
+    /// The hardware's own name.
+    pub description: String,
+    /// Its memory in bytes.
+    pub memory: u64,
+    /// Whatever decides the binary besides the source: compiler, version, options and target.
+    pub compiler: String,
+    pub capabilities: Capabilities,
+}
+
+/// One launch of one function.
+pub struct Call<'a> {
+    pub groups: usize,
+    pub threads: usize,
+    /// The leading arguments.
+    pub buffers: &'a [Handle],
+    /// The last argument, a struct.
+    pub arguments: &'a [u8],
+}
+
+/// One device with one in-order queue, usable from any thread.
+/// The methods for memory are those of [`fusile_ir::device::Device`], with the same contracts.
+pub trait Driver: Send + Sync + 'static {
+    /// A loaded kernel.
+    type Function: Send + Sync;
+
+    fn properties(&self) -> &Properties;
+
+    fn allocate(&self, bytes: usize) -> Result<Handle>;
+
+    unsafe fn free(&self, handle: Handle);
+
+    unsafe fn upload(&self, source: &[u8], target: Handle) -> Result<()>;
+
+    unsafe fn download(&self, source: Handle, offset: usize, target: &mut [u8]) -> Result<()>;
+
+    fn synchronize(&self) -> Result<()>;
+
+    /// Gives a binary, or the compiler's log.
+    fn compile(&self, source: &str) -> Result<Vec<u8>, String>;
+
+    /// Loads the functions with these names from what `compile` gave, now or in another process.
+    fn load(&self, binary: &[u8], names: &[String]) -> Result<Vec<Self::Function>>;
+
+    /// Queues a call.
+    ///
+    /// # Safety
+    /// The call has the function's arguments, and with them it touches only live memory.
+    unsafe fn launch(&self, function: &Self::Function, call: &Call) -> Result<()>;
+
+    /// The product by the vendor's library, if that is installed and takes it.
+    fn library_matmul(&self, _product: &MatMul) -> Option<Box<dyn Executable>> {
+        None
+    }
+}

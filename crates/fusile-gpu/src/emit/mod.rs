@@ -1,0 +1,209 @@
+//! Writes a kernel as C, in any dialect.
+//!
+//! A thread has a few points, its *slots*, and each value is written out once for every slot in
+//! which it differs. Values are written when they are first needed and stay known until their
+//! block closes. So a row is held in registers exactly when no loop closes between its passes.
+
+/// Appends a line of C.
+macro_rules! emit {
+    ($emitter:expr, $($text:tt)*) => {{
+        let line = format!($($text)*);
+        $emitter.line(&line)
+    }};
+}
+
+mod folds;
+mod memory;
+mod ops;
+mod passes;
+mod points;
+mod roots;
+mod stages;
+mod types;
+mod values;
+
+use std::collections::BTreeSet;
+
+use fusile_ir::kernel::{Expr, Kernel, ValueFacts};
+
+use crate::Capabilities;
+use crate::schedule::{Schedule, Walk};
+use crate::scratch::Shares;
+use crate::signature::{Parameter, Signature, Size, scalar_words};
+pub use types::{CType, preamble};
+
+/// A program in C. Its kernels are `stage0`, `stage1` and so on, and each takes the buffers, then
+/// the scratch block, then the argument block.
+pub struct Source {
+    pub text: String,
+    /// What follows the scalars in the argument block.
+    pub parameters: Vec<Parameter>,
+}
+
+pub fn source(signature: &Signature, capabilities: &Capabilities) -> Source {
+    let kernel = &signature.kernel;
+    let mut maps = 0..;
+    let has_map = |expr: &Expr| matches!(expr, Expr::Index(_) | Expr::Load { .. });
+    let code = kernel.code.iter();
+    let mut emitter = Emitter {
+        kernel,
+        schedule: signature.schedule.clone(),
+        capabilities,
+        facts: kernel.facts(),
+        maps: code
+            .map(|instr| {
+                has_map(&instr.expr)
+                    .then(|| maps.next())
+                    .flatten()
+                    .unwrap_or(0)
+            })
+            .collect(),
+        first_store_map: maps.start,
+        shares: Shares::new(kernel, capabilities),
+        known: vec![false; kernel.code.len()],
+        parameters: vec![Parameter::Size(Size::Takers)],
+        vector_types: BTreeSet::new(),
+        stages: Vec::new(),
+        body: String::new(),
+        depth: 1,
+        exchange_bytes: 0,
+        temporaries: 0,
+    };
+    emitter.kernel();
+    emitter.finish()
+}
+
+struct Emitter<'a> {
+    kernel: &'a Kernel,
+    schedule: Schedule,
+    capabilities: &'a Capabilities,
+    facts: Vec<ValueFacts>,
+    /// For each instruction with an index map, that map's position in [`Kernel::indices`].
+    maps: Vec<usize>,
+    first_store_map: usize,
+    shares: Shares,
+    /// The values that are in scope.
+    known: Vec<bool>,
+    parameters: Vec<Parameter>,
+    vector_types: BTreeSet<String>,
+    /// The kernels that are finished.
+    stages: Vec<String>,
+    /// The kernel that is being written.
+    body: String,
+    depth: usize,
+    /// The local memory that each thread needs to exchange values in this stage.
+    exchange_bytes: usize,
+    temporaries: usize,
+}
+
+impl Emitter<'_> {
+    fn line(&mut self, line: &str) {
+        self.body.extend(std::iter::repeat_n("    ", self.depth));
+        self.body.push_str(line);
+        self.body.push('\n');
+    }
+
+    /// Writes `header { ... }`. What is computed inside is unknown afterwards.
+    fn block(&mut self, header: &str, inside: impl FnOnce(&mut Self)) {
+        let known = self.known.clone();
+        self.line(format!("{header} {{").trim_start());
+        self.depth += 1;
+        inside(self);
+        self.depth -= 1;
+        self.line("}");
+        self.known = known;
+    }
+
+    /// Writes a loop that the compiler leaves rolled: the schedule has unrolled it enough.
+    fn repeat(&mut self, header: &str, inside: impl FnOnce(&mut Self)) {
+        self.line("#pragma unroll 1");
+        self.block(&format!("for ({header})"), inside);
+    }
+
+    /// Declares a variable with a new name.
+    fn temporary(&mut self, ctype: impl std::fmt::Display, value: &str) -> String {
+        self.temporaries += 1;
+        let name = format!("t{}", self.temporaries);
+        emit!(self, "{ctype} {name} = {value};");
+        name
+    }
+
+    fn parameter(&mut self, parameter: Parameter) -> String {
+        if !self.parameters.contains(&parameter) {
+            self.parameters.push(parameter);
+        }
+        format!("a.{}", field(parameter))
+    }
+
+    fn size(&mut self, size: Size) -> String {
+        self.parameter(Parameter::Size(size))
+    }
+
+    /// Ends the kernel that is being written. The next one knows none of its values.
+    fn end_stage(&mut self) {
+        let group = self.schedule.group();
+        let mut text = format!("KERNEL({group}) stage{}(", self.stages.len());
+        for (id, buffer) in self.kernel.buffers.iter().enumerate() {
+            text += &format!("GLOBAL {} *buffer{id}, ", CType(buffer.dtype));
+        }
+        text += "GLOBAL u8 *scratch, Arguments a) {\n";
+        let words = (std::mem::take(&mut self.exchange_bytes) * group).div_ceil(8);
+        if words > 0 {
+            text += &format!("    LOCAL u64 exchange[{words}];\n");
+        }
+        if let Walk::DeferLonger(_) = self.schedule.walk {
+            text += &format!("    LOCAL i32 deferred[{group}], deferred_count;\n");
+        }
+        self.stages
+            .push(text + &std::mem::take(&mut self.body) + "}\n");
+        self.known.fill(false);
+    }
+
+    fn finish(mut self) -> Source {
+        self.end_stage();
+        let index_bytes = if self.schedule.long_indices { 8 } else { 4 };
+        let mut text = preamble(self.capabilities);
+        text += &format!(
+            "typedef i{0} index_t;\ntypedef u{0} uindex_t;\n",
+            8 * index_bytes
+        );
+        text.extend(self.vector_types);
+        text += "typedef struct ALIGNED(8) {\n";
+        for (slot, &dtype) in self.kernel.scalars.iter().enumerate() {
+            text += &format!("    {} ALIGNED(8) scalar{slot};\n", CType(dtype));
+        }
+        for (position, &parameter) in self.parameters.iter().enumerate() {
+            let aligned = if position == 0 { "ALIGNED(8) " } else { "" };
+            text += &format!("    index_t {aligned}{};\n", field(parameter));
+        }
+        let bytes = 8 * scalar_words(self.kernel)
+            + (index_bytes * self.parameters.len()).next_multiple_of(8);
+        text += &format!("}} Arguments;\nSTATIC_ASSERT(sizeof(Arguments) == {bytes});\n\n");
+        Source {
+            text: text + &self.stages.join("\n"),
+            parameters: self.parameters,
+        }
+    }
+}
+
+/// A parameter's name in the argument block.
+fn field(parameter: Parameter) -> String {
+    let name = |size| match size {
+        Size::Extent(axis) => format!("extent{axis}"),
+        Size::Count(dim) => format!("count_{}", points::name(dim)),
+        Size::TilesAcross => "tiles_across".into(),
+        Size::Tiles => "tiles".into(),
+        Size::Splits => "splits".into(),
+        Size::Takers => "takers".into(),
+    };
+    match parameter {
+        Parameter::Size(size) => name(size),
+        Parameter::Multiplier(size) => name(size) + "_multiplier",
+        Parameter::Shift(size) => name(size) + "_shift",
+        Parameter::Offset { map } => format!("offset{map}"),
+        Parameter::Stride { map, axis } => format!("stride{map}_{axis}"),
+        Parameter::Start { value, bound } => format!("start{value}_{bound}"),
+        Parameter::Length { value, bound } => format!("length{value}_{bound}"),
+        Parameter::LastOf(buffer) => format!("last{buffer}"),
+    }
+}
