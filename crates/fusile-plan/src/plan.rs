@@ -50,7 +50,7 @@ pub enum Work {
 }
 
 /// Whose buffer an argument is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Binding {
     /// A node that is stored by now.
     Read(NodeId),
@@ -83,8 +83,14 @@ pub struct Step {
     pub constants: Vec<NodeId>,
     /// The nodes that it computes, in the order in which they were recorded.
     pub fused: Vec<NodeId>,
-    /// The nodes whose buffers are complete after it, each before its operands.
+    /// The nodes whose buffers are complete after it.
     pub finished: Vec<NodeId>,
     /// The nodes whose buffers no later step uses.
     pub released: Vec<NodeId>,
+}
+
+impl Step {
+    pub(crate) fn new(work: Work, buffers: Vec<Binding>, constants: Vec<NodeId>) -> Self {
+        Self { work, buffers, constants, fused: Vec::new(), finished: Vec::new(), released: Vec::new() }
+    }
 }

@@ -74,6 +74,7 @@ fn run(
     let Snapshot {
         program,
         ids,
+        sequences,
         payloads,
     } = snapshot;
     let missing = |node: NodeId| error!(Internal, "a plan uses node {node} before it has a value");
@@ -125,8 +126,12 @@ fn run(
         }
     }
     for &node in &step.finished {
-        if let Payload::Buffer(buffer) = &payloads[node as usize] {
-            graph.store(ids[node as usize], buffer.clone());
+        // Another thread may have dropped the last name of a node that no output needs.
+        let id = ids[node as usize];
+        if let Payload::Buffer(buffer) = &payloads[node as usize]
+            && graph.slot(id).sequence == sequences[node as usize]
+        {
+            graph.store(id, buffer.clone());
         }
     }
     drop(graph);

@@ -27,7 +27,7 @@ pub(super) struct Slot {
     pub names: u32,
     /// How many operands of other nodes, and holds of running work, point here.
     pub readers: u32,
-    /// Rises with the time of recording or, once stored, of storing.
+    /// Rises with the time of recording or, once stored, of storing. Zero in a vacant slot.
     pub sequence: u64,
     pub site: Site,
     pub formula: Formula,
@@ -198,7 +198,7 @@ impl Graph {
             self.retire(id);
             self.vacant.push(id);
             let slot = self.slot_mut(id);
-            slot.payload = Payload::Nothing;
+            (slot.payload, slot.sequence) = (Payload::Nothing, 0);
             for operand in std::mem::take(&mut slot.node.operands) {
                 if self.lose_reader(operand) {
                     self.unneeded.push(operand);

@@ -72,7 +72,7 @@ pub(super) fn options(device: Device) -> Options {
     Options {
         limits: info.limits,
         fuse: FUSION.load(Ordering::Relaxed),
-        operations_per_byte: if info.is_host { 1.0 } else { 4.0 },
+        operations_per_byte: if info.is_host { 1.0 } else { 6.0 },
         memory: device.pool().capacity(),
     }
 }

@@ -10,6 +10,8 @@ pub(super) struct Snapshot {
     pub program: Program,
     /// For each of the program's nodes, its place in the graph.
     pub ids: Vec<NodeId>,
+    /// For each of the program's nodes, what tells it from a later node in the same place.
+    pub sequences: Vec<u64>,
     /// For each of the program's nodes, its buffer or constant.
     pub payloads: Vec<Payload>,
 }
@@ -103,6 +105,7 @@ impl Graph {
     fn append(&mut self, snapshot: &mut Snapshot, id: NodeId, node: Node) {
         snapshot.program.nodes.push(node);
         snapshot.ids.push(id);
+        snapshot.sequences.push(self.slot(id).sequence);
         snapshot.payloads.push(self.slot(id).payload.clone());
         self.marks[id as usize] = snapshot.ids.len() as u32;
     }

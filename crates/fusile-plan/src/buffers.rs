@@ -1,0 +1,65 @@
+//! When each buffer is last needed, and which results can take over one that their kernel has
+//! just finished with. Writing where it read saves a kernel both memory and cache traffic.
+
+use fusile_ir::graph::NodeId;
+use fusile_ir::kernel::{BufferId, Expr, Kernel, Level, Store};
+
+use crate::survey::Survey;
+use crate::{Binding, Step, Work};
+
+pub(crate) fn reuse_and_release(survey: &Survey<'_>, steps: &mut [Step]) {
+    let mut is_needed_later = vec![false; survey.program.nodes.len()];
+    for step in steps.iter_mut().rev() {
+        for node in step.buffers.iter().map(|binding| binding.node()).chain(donors(&step.buffers)) {
+            if !std::mem::replace(&mut is_needed_later[node as usize], true) {
+                step.released.push(node);
+            }
+        }
+        let Work::Kernel(kernel) = &mut step.work else {
+            continue;
+        };
+        if survey.options.fuse && kernel.inner().is_empty() {
+            let is_spare = |node: NodeId| !survey.kept[node as usize] && step.released.contains(&node);
+            donate(kernel, &mut step.buffers, is_spare);
+        }
+        kernel.in_place = donors(&step.buffers).any(|donor| step.buffers.contains(&Binding::Read(donor)));
+    }
+}
+
+fn donors(bindings: &[Binding]) -> impl Iterator<Item = NodeId> {
+    bindings.iter().filter_map(|binding| match binding {
+        Binding::Write { reuse, .. } => *reuse,
+        Binding::Read(_) => None,
+    })
+}
+
+fn donate(kernel: &Kernel, bindings: &mut [Binding], is_spare: impl Fn(NodeId) -> bool) {
+    let points: usize = kernel.extents.iter().product();
+    for store in &kernel.stores {
+        let spec = kernel.buffers[store.buffer as usize];
+        let Binding::Write { node, reuse: None } = bindings[store.buffer as usize] else {
+            continue;
+        };
+        if spec.len != points || kernel.store_level(store) == Level::Total {
+            continue;
+        }
+        let reuse = (0..).zip(&*bindings).find_map(|(buffer, binding)| {
+            let donor = binding.node();
+            let suits = *binding == Binding::Read(donor)
+                && kernel.buffers[buffer as usize] == spec
+                && is_spare(donor)
+                && donors(bindings).all(|taken| taken != donor)
+                && is_only_read_where_stored(kernel, buffer, store);
+            suits.then_some(donor)
+        });
+        bindings[store.buffer as usize] = Binding::Write { node, reuse };
+    }
+}
+
+fn is_only_read_where_stored(kernel: &Kernel, read: BufferId, store: &Store) -> bool {
+    kernel.code.iter().all(|instr| match &instr.expr {
+        Expr::Load { buffer, index, .. } => *buffer != read || *index == store.index,
+        Expr::Gather(buffer, _) => *buffer != read,
+        _ => true,
+    })
+}

@@ -1,0 +1,113 @@
+//! Tasks: the values that get a buffer, each with the whole formula that computes it.
+
+mod chooser;
+mod expansion;
+mod storing;
+
+use fusile_ir::device::MatMul;
+use fusile_ir::graph::NodeId;
+use fusile_ir::kernel::{ReduceOp, Region};
+use fusile_ir::{Func, Linear, Result, Shape};
+use smallvec::SmallVec;
+
+use crate::access::Access;
+use crate::survey::{Size, Survey};
+use crate::writes::Lessons;
+
+/// A position in [`Tasks::terms`].
+pub(crate) type TermId = usize;
+
+/// A node, as one task reads it.
+pub(crate) struct Term {
+    pub node: NodeId,
+    pub task: usize,
+    pub access: Access,
+    pub how: How,
+    /// Each with the points at which it is the one chosen, if `how` is `Choose`.
+    pub operands: SmallVec<[(TermId, Region); 2]>,
+}
+
+/// How a term gets its value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum How {
+    Load,
+    Constant,
+    Index,
+    Apply(Func),
+    /// The operands combined from left to right.
+    Fold(Func),
+    /// The first operand whose region holds the point.
+    Choose,
+    /// The elements of this node at the operand's positions.
+    Gather(NodeId),
+}
+
+/// What a task does with the values of its root.
+#[derive(Clone, Debug)]
+pub(crate) enum Action {
+    Store,
+    /// Stores them in the buffer of this node, which the task's node takes over.
+    Overwrite(NodeId),
+    /// Stores them once the task before, a copy, has run.
+    Patch,
+    /// Reduces them over these axes of the domain.
+    Reduce(ReduceOp, u64),
+    /// Reduces them over all of the domain.
+    Total(ReduceOp),
+    /// Reduces them along the last axis, between entries of `offsets`.
+    Segments { op: ReduceOp, offsets: NodeId, index: Linear, longest: usize },
+    /// A library call, with no root or domain.
+    MatMul(MatMul, [NodeId; 2]),
+}
+
+/// The work that stores a node, or a part of it.
+pub(crate) struct Task {
+    pub node: NodeId,
+    pub action: Action,
+    /// Whether it alone writes all of the node.
+    pub is_whole: bool,
+    /// The points at which the root is computed.
+    pub domain: Shape,
+    /// The position in the node that each point contributes to.
+    pub target: Linear,
+    /// Each after its operands, so the root is last.
+    pub terms: Vec<TermId>,
+    pub size: Size,
+}
+
+#[derive(Default)]
+pub(crate) struct Tasks {
+    /// In the order in which their nodes were recorded.
+    pub tasks: Vec<Task>,
+    pub terms: Vec<Term>,
+}
+
+impl Tasks {
+    /// The buffers that a task reads, each with the access if it is a linear one.
+    pub fn reads<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = (NodeId, Option<&'a Access>)> {
+        let direct = match &task.action {
+            Action::Segments { offsets, .. } => std::slice::from_ref(offsets),
+            Action::MatMul(_, operands) => operands,
+            _ => &[],
+        };
+        let in_terms = task.terms.iter().map(|&term| &self.terms[term]).filter_map(|term| match term.how {
+            How::Load => Some((term.node, Some(&term.access))),
+            How::Gather(source) => Some((source, None)),
+            _ => None,
+        });
+        in_terms.chain(direct.iter().map(|&node| (node, None)))
+    }
+}
+
+/// Decides what to store. Whether a write can be done in place depends on decisions that come
+/// after it, so an attempt that finds otherwise is repeated. Each finds all that it can.
+pub(crate) fn choose(survey: &Survey<'_>) -> Result<Tasks> {
+    let mut lessons = Lessons::default();
+    loop {
+        let known = lessons.count();
+        let tasks = chooser::Chooser::new(survey, &mut lessons).run()?;
+        if lessons.count() == known {
+            return Ok(tasks);
+        }
+    }
+}

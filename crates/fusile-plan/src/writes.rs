@@ -1,0 +1,56 @@
+//! How a write through a view is carried out.
+
+use fusile_ir::Layout;
+use fusile_ir::graph::{NodeId, Op};
+use rustc_hash::FxHashSet;
+
+use crate::access::whole;
+use crate::pieces::Piece;
+use crate::survey::Survey;
+
+pub(crate) enum Method {
+    /// Only the view is written, in the old value's buffer.
+    InPlace,
+    /// The old value is copied, then the view is written.
+    Copy,
+    /// Each element is chosen from the written piece or the old value. This is elementwise work,
+    /// which fuses, so a stencil written back into its own input is one pass.
+    Choose([Piece; 2]),
+}
+
+/// What earlier attempts at a plan found out.
+#[derive(Default)]
+pub(crate) struct Lessons {
+    /// Writes whose value reads other elements of the region that they write.
+    pub overlapping: FxHashSet<NodeId>,
+    /// Writes whose old value is still needed afterwards.
+    pub not_in_place: FxHashSet<NodeId>,
+}
+
+impl Lessons {
+    pub fn count(&self) -> usize {
+        self.overlapping.len() + self.not_in_place.len()
+    }
+
+    pub fn method(&self, survey: &Survey<'_>, id: NodeId, view: &Layout) -> Method {
+        let node = survey.node(id);
+        let (old, value) = (node.operands[0], node.operands[1]);
+        if !survey.options.fuse {
+            return Method::Copy;
+        }
+        let can_overwrite = !survey.kept[old as usize]
+            && survey.last_reader[old as usize] == id
+            && !self.not_in_place.contains(&id);
+        let is_direct = can_overwrite && !survey.inlinable[old as usize] && !self.overlapping.contains(&id);
+        // Choosing rewrites every element, which pays once the view is half of them.
+        if !is_direct
+            && 2 * view.size() >= node.size()
+            && let Some(written) = Piece::written(value, survey.node(value).size() == 1, view, &node.shape)
+        {
+            let all = whole(&node.shape);
+            return Method::Choose([written, Piece::view(old, &all.shape, &all.index)]);
+        }
+        let is_constant = survey.node(old).op == Op::Constant;
+        if can_overwrite && !is_constant { Method::InPlace } else { Method::Copy }
+    }
+}
