@@ -22,12 +22,18 @@ pub(crate) struct Access {
 
 impl Access {
     pub fn everywhere(index: Linear) -> Self {
-        Self { index, region: Region::new() }
+        Self {
+            index,
+            region: Region::new(),
+        }
     }
 
     /// Every point reads the first element.
     pub fn first(rank: usize) -> Self {
-        Self::everywhere(Linear { offset: 0, strides: Strides::from_elem(0, rank) })
+        Self::everywhere(Linear {
+            offset: 0,
+            strides: Strides::from_elem(0, rank),
+        })
     }
 
     pub fn ranges(&self, domain: &[usize]) -> Ranges {
@@ -42,8 +48,14 @@ impl Access {
     pub fn counts(&self, domain: &[usize]) -> (f64, f64) {
         let ranges = self.ranges(domain);
         let points = domain.iter().map(|&extent| extent as f64).product();
-        let stepped = ranges.iter().zip(&self.index.strides).filter(|(_, stride)| **stride != 0);
-        (points, stepped.map(|(range, _)| range.len() as f64).product())
+        let stepped = ranges
+            .iter()
+            .zip(&self.index.strides)
+            .filter(|(_, stride)| **stride != 0);
+        (
+            points,
+            stepped.map(|(range, _)| range.len() as f64).product(),
+        )
     }
 
     /// Whether this and `other` may read a common element of a node of this shape.
@@ -51,42 +63,82 @@ impl Access {
         let (ours, theirs) = (self.ranges(domain), other.ranges(domain));
         let may_be_equal = |a: &Linear, b: &Linear| {
             let (a_span, b_span) = (a.span(ours.iter().cloned()), b.span(theirs.iter().cloned()));
-            let step = a.strides.iter().chain(&b.strides).fold(0, |step, &stride| gcd(step, stride));
+            let step = a
+                .strides
+                .iter()
+                .chain(&b.strides)
+                .fold(0, |step, &stride| gcd(step, stride));
             let in_step = (a.offset - b.offset).checked_rem(step).unwrap_or(0) == 0;
             in_step && a_span.0 <= b_span.1 && b_span.0 <= a_span.1
         };
-        let split = coordinates(&self.index, &ours, shape).zip(coordinates(&other.index, &theirs, shape));
+        let split =
+            coordinates(&self.index, &ours, shape).zip(coordinates(&other.index, &theirs, shape));
         may_be_equal(&self.index, &other.index)
             && split.is_none_or(|(a, b)| a.iter().zip(&b).all(|(a, b)| may_be_equal(a, b)))
     }
 }
 
 /// The bounds of `ranges` that are tighter than those of `outer`.
-pub(crate) fn bounds_within(ranges: &[Range<usize>], outer: impl Iterator<Item = Range<usize>>) -> Region {
-    let tighter = ranges.iter().zip(outer).enumerate().filter(|(_, (range, outer))| *range != outer);
-    tighter.map(|(axis, (range, _))| Bound { axis, start: range.start, end: range.end }).collect()
+pub(crate) fn bounds_within(
+    ranges: &[Range<usize>],
+    outer: impl Iterator<Item = Range<usize>>,
+) -> Region {
+    let tighter = ranges
+        .iter()
+        .zip(outer)
+        .enumerate()
+        .filter(|(_, (range, outer))| *range != outer);
+    tighter
+        .map(|(axis, (range, _))| Bound {
+            axis,
+            start: range.start,
+            end: range.end,
+        })
+        .collect()
 }
 
 /// A view without its axes of extent 1.
 pub(crate) fn squeezed(shape: &[usize], index: &Linear) -> Layout {
-    let axes = shape.iter().zip(&index.strides).filter(|(extent, _)| **extent != 1);
-    let (shape, strides): (Shape, Strides) = axes.map(|(&extent, &stride)| (extent, stride)).unzip();
-    Layout { shape, index: Linear { offset: index.offset, strides } }
+    let axes = shape
+        .iter()
+        .zip(&index.strides)
+        .filter(|(extent, _)| **extent != 1);
+    let (shape, strides): (Shape, Strides) =
+        axes.map(|(&extent, &stride)| (extent, stride)).unzip();
+    Layout {
+        shape,
+        index: Linear {
+            offset: index.offset,
+            strides,
+        },
+    }
 }
 
 /// The view of all of a node, without its axes of extent 1.
 pub(crate) fn whole(shape: &[usize]) -> Layout {
-    let extents: Shape = shape.iter().copied().filter(|&extent| extent != 1).collect();
+    let extents: Shape = shape
+        .iter()
+        .copied()
+        .filter(|&extent| extent != 1)
+        .collect();
     Layout::contiguous(&extents)
 }
 
 /// Splits a position in C order into one index map for each axis of `shape`, if over `ranges` the
 /// coordinates are linear: that is, no step carries from one axis into the next.
-pub(crate) fn coordinates(index: &Linear, ranges: &[Range<usize>], shape: &[usize]) -> Option<Coordinates> {
+pub(crate) fn coordinates(
+    index: &Linear,
+    ranges: &[Range<usize>],
+    shape: &[usize],
+) -> Option<Coordinates> {
     let unravel = |mut position: i64| {
         let mut point = Strides::from_elem(0, shape.len());
         for (axis, &extent) in shape.iter().enumerate().rev() {
-            point[axis] = if axis == 0 { position } else { position.rem_euclid(extent as i64) };
+            point[axis] = if axis == 0 {
+                position
+            } else {
+                position.rem_euclid(extent as i64)
+            };
             position = position.div_euclid(extent as i64);
         }
         point
@@ -94,7 +146,10 @@ pub(crate) fn coordinates(index: &Linear, ranges: &[Range<usize>], shape: &[usiz
     let corner: Shape = ranges.iter().map(|range| range.start).collect();
     let start = index.at(&corner);
     let first = unravel(start);
-    let flat = |&offset: &i64| Linear { offset, strides: Strides::from_elem(0, ranges.len()) };
+    let flat = |&offset: &i64| Linear {
+        offset,
+        strides: Strides::from_elem(0, ranges.len()),
+    };
     let mut coordinates: Coordinates = first.iter().map(flat).collect();
     for (axis, (range, stride)) in ranges.iter().zip(&index.strides).enumerate() {
         if range.len() > 1 && *stride != 0 {
@@ -116,7 +171,10 @@ pub(crate) fn coordinates(index: &Linear, ranges: &[Range<usize>], shape: &[usiz
 /// The one axis along which `index` steps, with its stride. None if there are none or several.
 pub(crate) fn only_step(index: &Linear) -> Option<(usize, i64)> {
     let axis = index.axes().trailing_zeros() as usize;
-    index.axes().is_power_of_two().then(|| (axis, index.strides[axis]))
+    index
+        .axes()
+        .is_power_of_two()
+        .then(|| (axis, index.strides[axis]))
 }
 
 fn gcd(a: i64, b: i64) -> i64 {

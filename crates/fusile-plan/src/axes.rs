@@ -8,11 +8,18 @@ use fusile_ir::{Linear, Shape};
 /// Puts the axes in `inner` last, and sets `outer_rank`.
 pub(crate) fn arrange(kernel: &mut Kernel, inner: u64) {
     let is_inner = |axis: usize| inner >> axis & 1 == 1;
-    let (inner_axes, outer_axes): (Vec<_>, Vec<_>) = (0..kernel.extents.len()).partition(|&axis| is_inner(axis));
-    let order = [by_falling_stride(kernel, outer_axes), by_falling_stride(kernel, inner_axes)].concat();
+    let (inner_axes, outer_axes): (Vec<_>, Vec<_>) =
+        (0..kernel.extents.len()).partition(|&axis| is_inner(axis));
+    let order = [
+        by_falling_stride(kernel, outer_axes),
+        by_falling_stride(kernel, inner_axes),
+    ]
+    .concat();
 
     let mut bounded = 0u64;
-    for_each_region(kernel, |region| region.iter().for_each(|bound| bounded |= 1 << bound.axis));
+    for_each_region(kernel, |region| {
+        region.iter().for_each(|bound| bounded |= 1 << bound.axis)
+    });
     // Each new axis has the strides of the fastest of the old ones in it.
     let (mut fastest, mut extents) = (Shape::new(), Shape::new());
     for axis in order {
@@ -20,17 +27,28 @@ pub(crate) fn arrange(kernel: &mut Kernel, inner: u64) {
         let continues = |&slower: &usize| {
             is_inner(slower) == is_inner(axis)
                 && bounded & (1 << slower | 1 << axis) == 0
-                && kernel.indices().all(|index| index.strides[slower] == index.strides[axis] * extent as i64)
+                && kernel
+                    .indices()
+                    .all(|index| index.strides[slower] == index.strides[axis] * extent as i64)
         };
-        let merged = if fastest.last().is_some_and(continues) { fastest.pop().and(extents.pop()) } else { None };
+        let merged = if fastest.last().is_some_and(continues) {
+            fastest.pop().and(extents.pop())
+        } else {
+            None
+        };
         fastest.push(axis);
         extents.push(extent * merged.unwrap_or(1));
     }
 
-    for_each_index(kernel, |index| index.strides = fastest.iter().map(|&axis| index.strides[axis]).collect());
+    for_each_index(kernel, |index| {
+        index.strides = fastest.iter().map(|&axis| index.strides[axis]).collect()
+    });
     for_each_region(kernel, |region| {
         for bound in region.iter_mut() {
-            bound.axis = fastest.iter().take_while(|&&axis| axis != bound.axis).count();
+            bound.axis = fastest
+                .iter()
+                .take_while(|&&axis| axis != bound.axis)
+                .count();
         }
         region.sort_unstable_by_key(|bound| bound.axis);
     });
@@ -55,8 +73,14 @@ fn for_each_index(kernel: &mut Kernel, mut visit: impl FnMut(&mut Linear)) {
             visit(index);
         }
     }
-    kernel.stores.iter_mut().for_each(|store| visit(&mut store.index));
-    kernel.segments.iter_mut().for_each(|segments| visit(&mut segments.index));
+    kernel
+        .stores
+        .iter_mut()
+        .for_each(|store| visit(&mut store.index));
+    kernel
+        .segments
+        .iter_mut()
+        .for_each(|segments| visit(&mut segments.index));
 }
 
 fn for_each_region(kernel: &mut Kernel, mut visit: impl FnMut(&mut Region)) {

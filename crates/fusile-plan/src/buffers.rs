@@ -10,7 +10,12 @@ use crate::{Binding, Step, Work};
 pub(crate) fn reuse_and_release(survey: &Survey<'_>, steps: &mut [Step]) {
     let mut is_needed_later = vec![false; survey.program.nodes.len()];
     for step in steps.iter_mut().rev() {
-        for node in step.buffers.iter().map(|binding| binding.node()).chain(donors(&step.buffers)) {
+        for node in step
+            .buffers
+            .iter()
+            .map(|binding| binding.node())
+            .chain(donors(&step.buffers))
+        {
             if !std::mem::replace(&mut is_needed_later[node as usize], true) {
                 step.released.push(node);
             }
@@ -19,10 +24,12 @@ pub(crate) fn reuse_and_release(survey: &Survey<'_>, steps: &mut [Step]) {
             continue;
         };
         if survey.options.fuse && kernel.inner().is_empty() {
-            let is_spare = |node: NodeId| !survey.kept[node as usize] && step.released.contains(&node);
+            let is_spare =
+                |node: NodeId| !survey.kept[node as usize] && step.released.contains(&node);
             donate(kernel, &mut step.buffers, is_spare);
         }
-        kernel.in_place = donors(&step.buffers).any(|donor| step.buffers.contains(&Binding::Read(donor)));
+        kernel.in_place =
+            donors(&step.buffers).any(|donor| step.buffers.contains(&Binding::Read(donor)));
     }
 }
 

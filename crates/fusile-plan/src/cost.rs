@@ -43,7 +43,11 @@ pub(crate) fn is_worth_storing(survey: &Survey<'_>, id: NodeId, readings: &[Read
     }
     let tasks = match readings {
         [_] => 1,
-        _ => readings.iter().map(|reading| reading.task).collect::<FxHashSet<_>>().len(),
+        _ => readings
+            .iter()
+            .map(|reading| reading.task)
+            .collect::<FxHashSet<_>>()
+            .len(),
     };
     if node.size() == 1 {
         let is_spread = readings.iter().any(|reading| !reading.domain.is_empty());
@@ -58,7 +62,8 @@ pub(crate) fn is_worth_storing(survey: &Survey<'_>, id: NodeId, readings: &[Read
         broadcast_points += points - elements.min(size);
     }
     // Both choices are priced in bytes for each element.
-    let work = (formula.cost + 2 * formula.loads) as f64 / f64::from(survey.options.operations_per_byte);
+    let work =
+        (formula.cost + 2 * formula.loads) as f64 / f64::from(survey.options.operations_per_byte);
     let round_trip = 2.0 * node.dtype.size() as f64;
     let is_spread = broadcast_points > 2.0 * size * readings.len() as f64
         && formula.cost > CHEAP
@@ -66,13 +71,20 @@ pub(crate) fn is_worth_storing(survey: &Survey<'_>, id: NodeId, readings: &[Read
 
     if node.size() / BROADCAST_FACTOR > formula.largest_input {
         // Tasks that read it alike will share a kernel, and so the work.
-        let alike = readings.iter().map(|reading| (reading.domain, reading.access));
+        let alike = readings
+            .iter()
+            .map(|reading| (reading.domain, reading.access));
         let ways = alike.collect::<FxHashSet<_>>().len() as f64;
         let repeats = repeats * ways / readings.len() as f64;
-        let is_dear = (repeats - 1.0) * work > 2.0 * round_trip || (tasks > BROADCAST_TASKS && formula.cost > CHEAP);
+        let is_dear = (repeats - 1.0) * work > 2.0 * round_trip
+            || (tasks > BROADCAST_TASKS && formula.cost > CHEAP);
         return (is_dear || is_spread) && node.bytes() <= survey.options.memory / 8;
     }
-    let input_bytes: usize = formula.inputs.iter().map(|&input| survey.node(input).bytes()).sum();
+    let input_bytes: usize = formula
+        .inputs
+        .iter()
+        .map(|&input| survey.node(input).bytes())
+        .sum();
     let rereads = (tasks as f64).min(repeats) - 1.0;
     let recomputing = (repeats - 1.0) * work + rereads * input_bytes as f64 / size;
     // From three tasks on, storing also keeps the rounds of a loop alike.

@@ -27,8 +27,13 @@ impl Plan {
                 bytes[usize::from(!matches!(binding, Binding::Read(_)))] += touched;
             }
             moved += bytes[0] + bytes[1];
-            let operations = step.fused.iter().map(|&node| &program.nodes[node as usize].op);
-            let operations = operations.filter(|op| **op != Op::Constant).map(|op| op.name().to_owned());
+            let operations = step
+                .fused
+                .iter()
+                .map(|&node| &program.nodes[node as usize].op);
+            let operations = operations
+                .filter(|op| **op != Op::Constant)
+                .map(|op| op.name().to_owned());
             // Writing to a `String` cannot fail.
             let _ = write!(
                 lines,
@@ -42,7 +47,11 @@ impl Plan {
             );
         }
         let plural = if self.steps.len() == 1 { "" } else { "s" };
-        format!("{} kernel{plural} on {device}, moving {}{lines}", self.steps.len(), amount(moved))
+        format!(
+            "{} kernel{plural} on {device}, moving {}{lines}",
+            self.steps.len(),
+            amount(moved)
+        )
     }
 }
 
@@ -50,10 +59,15 @@ fn heading(work: &Work) -> String {
     let count = |extents: &[usize]| extents.iter().product::<usize>();
     match work {
         Work::MatMul(product) => {
-            format!("matrix product, {} of {} x {} by {} x {}", product.batch, product.m, product.k, product.k, product.n)
+            format!(
+                "matrix product, {} of {} x {} by {} x {}",
+                product.batch, product.m, product.k, product.k, product.n
+            )
         }
         Work::Kernel(kernel) => match (count(kernel.outer()), count(kernel.inner())) {
-            (rows, entries) if kernel.segments.is_some() => format!("{rows} rows over {entries} entries"),
+            (rows, entries) if kernel.segments.is_some() => {
+                format!("{rows} rows over {entries} entries")
+            }
             (points, 1) => format!("{points} elements"),
             (rows, length) => format!("{rows} rows of {length} elements"),
         },
@@ -65,7 +79,9 @@ fn touched_bytes(step: &Step) -> Vec<usize> {
     match &step.work {
         Work::Kernel(kernel) => {
             let touched = touched_elements(kernel).into_iter().zip(&kernel.buffers);
-            touched.map(|(elements, spec)| elements.min(spec.len) * spec.dtype.size()).collect()
+            touched
+                .map(|(elements, spec)| elements.min(spec.len) * spec.dtype.size())
+                .collect()
         }
         Work::MatMul(product) => {
             let batches = |stride: usize| if stride == 0 { 1 } else { product.batch };
@@ -79,11 +95,17 @@ fn touched_bytes(step: &Step) -> Vec<usize> {
 
 fn touched_elements(kernel: &Kernel) -> Vec<usize> {
     let along = |axes: u64| {
-        let stepped = kernel.extents.iter().enumerate().filter(|(axis, _)| axes >> axis & 1 == 1);
+        let stepped = kernel
+            .extents
+            .iter()
+            .enumerate()
+            .filter(|(axis, _)| axes >> axis & 1 == 1);
         stepped.fold(1usize, |count, (_, &extent)| count.saturating_mul(extent))
     };
     let mut touched = vec![0usize; kernel.buffers.len()];
-    let mut add = |buffer: u32, count| touched[buffer as usize] = touched[buffer as usize].saturating_add(count);
+    let mut add = |buffer: u32, count| {
+        touched[buffer as usize] = touched[buffer as usize].saturating_add(count)
+    };
     for (instr, facts) in kernel.code.iter().zip(kernel.facts()) {
         match &instr.expr {
             Expr::Load { buffer, index, .. } => add(*buffer, along(index.axes())),
@@ -93,7 +115,14 @@ fn touched_elements(kernel: &Kernel) -> Vec<usize> {
     }
     for store in &kernel.stores {
         let is_total = kernel.store_level(store) == Level::Total;
-        add(store.buffer, if is_total { 1 } else { along(Linear::axes(&store.index)) });
+        add(
+            store.buffer,
+            if is_total {
+                1
+            } else {
+                along(Linear::axes(&store.index))
+            },
+        );
     }
     if let Some(segments) = &kernel.segments {
         add(segments.buffer, along(segments.index.axes()) + 1);
@@ -117,7 +146,17 @@ fn tally(items: impl IntoIterator<Item = String>) -> String {
             None => counts.push((item, 1)),
         }
     }
-    let shown = |(item, count): (String, usize)| if count == 1 { item } else { format!("{item} x{count}") };
+    let shown = |(item, count): (String, usize)| {
+        if count == 1 {
+            item
+        } else {
+            format!("{item} x{count}")
+        }
+    };
     let list: Vec<String> = counts.into_iter().map(shown).collect();
-    if list.is_empty() { "nothing".to_owned() } else { list.join(", ") }
+    if list.is_empty() {
+        "nothing".to_owned()
+    } else {
+        list.join(", ")
+    }
 }

@@ -51,8 +51,13 @@ impl Group {
     /// A member's index map, over the group's axes.
     pub fn widen(&self, index: &Linear, by_row: bool) -> Linear {
         let mut strides = Strides::from_elem(0, self.domain.len());
-        self.axes(by_row).zip(&index.strides).for_each(|(axis, &stride)| strides[axis] = stride);
-        Linear { offset: index.offset, strides }
+        self.axes(by_row)
+            .zip(&index.strides)
+            .for_each(|(axis, &stride)| strides[axis] = stride);
+        Linear {
+            offset: index.offset,
+            strides,
+        }
     }
 
     fn rows(&self) -> impl Iterator<Item = usize> {
@@ -80,10 +85,19 @@ struct Former<'a> {
 
 pub(crate) fn form(survey: &Survey<'_>, tasks: &Tasks) -> Vec<Group> {
     let count = survey.program.nodes.len();
-    let mut former = Former { survey, tasks, groups: Vec::new(), writer: vec![None; count], last_read: vec![None; count] };
+    let mut former = Former {
+        survey,
+        tasks,
+        groups: Vec::new(),
+        writer: vec![None; count],
+        last_read: vec![None; count],
+    };
     let mut waiting = VecDeque::new();
     for (position, task) in tasks.tasks.iter().enumerate() {
-        while let Some(&oldest) = waiting.front().filter(|&&oldest| oldest + PATIENCE <= position) {
+        while let Some(&oldest) = waiting
+            .front()
+            .filter(|&&oldest| oldest + PATIENCE <= position)
+        {
             waiting.pop_front();
             former.place(oldest);
         }
@@ -116,28 +130,50 @@ impl Former<'_> {
         let tasks = self.tasks;
         let mut needed = vec![position];
         for &earlier in waiting.iter().rev() {
-            let reads_it = |&later: &usize| tasks.reads(&tasks.tasks[later]).any(|(node, _)| node == tasks.tasks[earlier].node);
+            let reads_it = |&later: &usize| {
+                tasks
+                    .reads(&tasks.tasks[later])
+                    .any(|(node, _)| node == tasks.tasks[earlier].node)
+            };
             if needed.iter().any(reads_it) {
                 needed.push(earlier);
             }
         }
         waiting.retain(|earlier| !needed.contains(earlier));
-        needed[1..].iter().rev().for_each(|&earlier| self.place(earlier));
+        needed[1..]
+            .iter()
+            .rev()
+            .for_each(|&earlier| self.place(earlier));
     }
 
     fn place(&mut self, position: usize) {
         let task = &self.tasks.tasks[position];
-        let candidates = self.earliest(task).max(self.groups.len().saturating_sub(WINDOW))..self.groups.len();
+        let candidates =
+            self.earliest(task)
+                .max(self.groups.len().saturating_sub(WINDOW))..self.groups.len();
         let offers = candidates.filter_map(|group| Some((self.gain(task, group)?, group)));
         let (by_row, size, index) = match offers.max_by_key(|((bytes, ..), _)| *bytes) {
             Some(((_, by_row, size), group)) => (by_row, size, group),
             None => {
                 let (domain, reads) = (task.domain.clone(), FxHashSet::default());
-                self.groups.push(Group { domain, inner: 0, members: Vec::new(), size: Size::default(), reads, overwrites: false });
+                self.groups.push(Group {
+                    domain,
+                    inner: 0,
+                    members: Vec::new(),
+                    size: Size::default(),
+                    reads,
+                    overwrites: false,
+                });
                 (false, task.size, self.groups.len() - 1)
             }
         };
-        let (group, member) = (&mut self.groups[index], Member { task: position, by_row });
+        let (group, member) = (
+            &mut self.groups[index],
+            Member {
+                task: position,
+                by_row,
+            },
+        );
         group.members.push(member);
         group.inner |= inner_axes(task);
         group.size = size;
@@ -161,14 +197,18 @@ impl Former<'_> {
             _ => None,
         };
         let inputs = self.tasks.reads(task).filter_map(|(node, _)| written(node));
-        inputs.chain(finished.map(|group| group + 1)).max().unwrap_or(0)
+        inputs
+            .chain(finished.map(|group| group + 1))
+            .max()
+            .unwrap_or(0)
     }
 
     /// If `task` can join a group: the bytes that saves, whether by row, and the group's new size.
     fn gain(&self, task: &Task, index: usize) -> Option<(usize, bool, Size)> {
         let group = &self.groups[index];
         let by_row = self.fit(task, group).filter(|_| self.survey.options.fuse)?;
-        let is_sibling_part = self.writer[task.node as usize].is_some_and(|(writer, _)| writer == index);
+        let is_sibling_part =
+            self.writer[task.node as usize].is_some_and(|(writer, _)| writer == index);
         let mut saved = usize::from(is_sibling_part || task.domain.is_empty());
         let mut size = group.size + task.size;
         for (node, access) in self.tasks.reads(task) {
@@ -179,7 +219,8 @@ impl Former<'_> {
                     let is_row_value = producer.by_row || inner_axes(source) != 0;
                     let at_hand = source.is_whole
                         && !matches!(source.action, Action::Total(_))
-                        && group.widen(&access?.index, by_row) == group.widen(&source.target, producer.by_row)
+                        && group.widen(&access?.index, by_row)
+                            == group.widen(&source.target, producer.by_row)
                         && (by_row || !is_row_value || group.allows_feedback());
                     if !at_hand {
                         return None;
@@ -202,9 +243,13 @@ impl Former<'_> {
             (Action::MatMul(..) | Action::Segments { .. }, _) | (_, Action::MatMul(..)) => None,
             (Action::Overwrite(_), _) if group.inner != 0 => None,
             _ if inner != 0 && group.overwrites => None,
-            _ if group.inner != 0 && inner == 0 && group.rows().eq(task.domain.iter().copied()) => Some(true),
+            _ if group.inner != 0 && inner == 0 && group.rows().eq(task.domain.iter().copied()) => {
+                Some(true)
+            }
             (_, Action::Segments { .. }) => None,
-            _ => (task.domain == group.domain && (inner == 0 || group.inner == 0 || inner == group.inner)).then_some(false),
+            _ => (task.domain == group.domain
+                && (inner == 0 || group.inner == 0 || inner == group.inner))
+                .then_some(false),
         }
     }
 }

@@ -1,7 +1,10 @@
 //! Writes each group as a kernel.
 
 use fusile_ir::graph::NodeId;
-use fusile_ir::kernel::{BinaryOp, Bound, BufferId, BufferSpec, Expr, Kernel, ReduceOp, Region, Segments, Store, UnaryOp, Value};
+use fusile_ir::kernel::{
+    BinaryOp, Bound, BufferId, BufferSpec, Expr, Kernel, ReduceOp, Region, Segments, Store,
+    UnaryOp, Value,
+};
 use fusile_ir::{DType, Func, Linear, Result, error};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -14,13 +17,23 @@ use crate::{Binding, Step, Work, axes, expand};
 
 /// One step for each group, with `released` left empty.
 pub(crate) fn steps(survey: &Survey<'_>, tasks: &Tasks, groups: &[Group]) -> Result<Vec<Step>> {
-    let members = |group: &'_ Group| group.members.iter().map(|member| &tasks.tasks[member.task]).collect::<Vec<_>>();
+    let members = |group: &'_ Group| {
+        group
+            .members
+            .iter()
+            .map(|member| &tasks.tasks[member.task])
+            .collect::<Vec<_>>()
+    };
     let mut last_writer = vec![None; survey.program.nodes.len()];
     // A task whose readers are all in its own kernel never reaches memory.
     let mut is_written = survey.wanted.clone();
     for (index, group) in groups.iter().enumerate() {
         for task in members(group) {
-            let taken_over = if let Action::Overwrite(old) = task.action { Some(old) } else { None };
+            let taken_over = if let Action::Overwrite(old) = task.action {
+                Some(old)
+            } else {
+                None
+            };
             for node in tasks.reads(task).map(|(node, _)| node).chain(taken_over) {
                 is_written[node as usize] |= last_writer[node as usize] != Some(index);
             }
@@ -34,8 +47,15 @@ pub(crate) fn steps(survey: &Survey<'_>, tasks: &Tasks, groups: &[Group]) -> Res
         let members = members(group);
         let mut step = match &members[0].action {
             Action::MatMul(call, operands) => {
-                let result = Binding::Write { node: members[0].node, reuse: None };
-                let buffers = vec![Binding::Read(operands[0]), Binding::Read(operands[1]), result];
+                let result = Binding::Write {
+                    node: members[0].node,
+                    reuse: None,
+                };
+                let buffers = vec![
+                    Binding::Read(operands[0]),
+                    Binding::Read(operands[1]),
+                    result,
+                ];
                 Step::new(Work::MatMul(*call), buffers, Vec::new())
             }
             _ => {
@@ -52,8 +72,13 @@ pub(crate) fn steps(survey: &Survey<'_>, tasks: &Tasks, groups: &[Group]) -> Res
             }
         };
         for task in members {
-            let computed = task.terms.iter().map(|&term| &tasks.terms[term]).filter(|term| term.how != How::Load);
-            step.fused.extend(computed.map(|term| term.node).chain([task.node]));
+            let computed = task
+                .terms
+                .iter()
+                .map(|&term| &tasks.terms[term])
+                .filter(|term| term.how != How::Load);
+            step.fused
+                .extend(computed.map(|term| term.node).chain([task.node]));
             if is_written[task.node as usize] && last_writer[task.node as usize] == Some(index) {
                 step.finished.push(task.node);
             }
@@ -85,7 +110,10 @@ impl<'a> Builder<'a> {
             survey,
             group,
             code: Code::default(),
-            kernel: Kernel { extents: group.domain.clone(), ..Kernel::default() },
+            kernel: Kernel {
+                extents: group.domain.clone(),
+                ..Kernel::default()
+            },
             bindings: Vec::new(),
             buffer_ids: FxHashMap::default(),
             constants: Vec::new(),
@@ -95,7 +123,11 @@ impl<'a> Builder<'a> {
 
     fn term(&mut self, term: &Term, member: Member, values: &[Value]) -> Result<Value> {
         let dtype = self.survey.node(term.node).dtype;
-        let operands: SmallVec<[Value; 4]> = term.operands.iter().map(|(term, _)| values[*term]).collect();
+        let operands: SmallVec<[Value; 4]> = term
+            .operands
+            .iter()
+            .map(|(term, _)| values[*term])
+            .collect();
         let index = || self.group.widen(&term.access.index, member.by_row);
         let known = self.at_hand.get(&term.node).copied();
         let no_operands = || error!(Internal, "no piece of node {} is chosen", term.node);
@@ -104,10 +136,19 @@ impl<'a> Builder<'a> {
             (How::Load, None) => {
                 let (index, guard) = (index(), self.region(&term.access.region, member));
                 let buffer = self.bind(Binding::Read(term.node), dtype);
-                self.code.push(dtype, Expr::Load { buffer, index, guard })
+                self.code.push(
+                    dtype,
+                    Expr::Load {
+                        buffer,
+                        index,
+                        guard,
+                    },
+                )
             }
             (How::Constant, None) => {
-                let value = self.code.push(dtype, Expr::Scalar(self.constants.len() as u32));
+                let value = self
+                    .code
+                    .push(dtype, Expr::Scalar(self.constants.len() as u32));
                 self.constants.push(term.node);
                 self.kernel.scalars.push(dtype);
                 self.at_hand.insert(term.node, value);
@@ -127,8 +168,15 @@ impl<'a> Builder<'a> {
             (How::Choose, _) => {
                 let (&(mut chosen), earlier) = operands.split_last().ok_or_else(no_operands)?;
                 for (&piece, (_, region)) in earlier.iter().zip(&term.operands).rev() {
-                    let within = self.code.push(DType::Bool, Expr::Within(self.region(region, member)));
-                    chosen = expand::apply(&mut self.code, Func::Where, dtype, &[within, piece, chosen])?;
+                    let within = self
+                        .code
+                        .push(DType::Bool, Expr::Within(self.region(region, member)));
+                    chosen = expand::apply(
+                        &mut self.code,
+                        Func::Where,
+                        dtype,
+                        &[within, piece, chosen],
+                    )?;
                 }
                 chosen
             }
@@ -142,14 +190,27 @@ impl<'a> Builder<'a> {
         match task.action {
             Action::Overwrite(old) => reuse = Some(old),
             Action::Reduce(op, _) => value = self.reduce(op, root),
-            Action::Segments { op, offsets, ref index, longest } => {
+            Action::Segments {
+                op,
+                offsets,
+                ref index,
+                longest,
+            } => {
                 let buffer = self.bind(Binding::Read(offsets), self.survey.node(offsets).dtype);
-                self.kernel.segments = Some(Segments { buffer, index: index.clone(), longest });
+                self.kernel.segments = Some(Segments {
+                    buffer,
+                    index: index.clone(),
+                    longest,
+                });
                 value = self.reduce(op, root);
             }
             Action::Total(op) => {
                 let is_by_element = self.group.inner != 0 && !member.by_row;
-                let row_value = if is_by_element { self.reduce(op, root) } else { root };
+                let row_value = if is_by_element {
+                    self.reduce(op, root)
+                } else {
+                    root
+                };
                 return self.store_total(task.node, op, row_value, index);
             }
             Action::Store | Action::Patch | Action::MatMul(..) => {}
@@ -158,15 +219,27 @@ impl<'a> Builder<'a> {
             self.at_hand.insert(task.node, value);
         }
         if is_written {
-            let buffer = self.bind(Binding::Write { node: task.node, reuse }, self.code.dtype(value));
-            self.kernel.stores.push(Store { buffer, index, value });
+            let buffer = self.bind(
+                Binding::Write {
+                    node: task.node,
+                    reuse,
+                },
+                self.code.dtype(value),
+            );
+            self.kernel.stores.push(Store {
+                buffer,
+                index,
+                value,
+            });
         }
     }
 
     /// The values that devices reduce in place of this one: a complex sum is two real sums.
     fn summands(&mut self, op: ReduceOp, value: Value) -> SmallVec<[Value; 2]> {
         match op == ReduceOp::Sum && self.code.dtype(value).is_complex() {
-            true => [UnaryOp::Real, UnaryOp::Imag].map(|part| self.code.unary(part, value)).into(),
+            true => [UnaryOp::Real, UnaryOp::Imag]
+                .map(|part| self.code.unary(part, value))
+                .into(),
             false => SmallVec::from_slice(&[value]),
         }
     }
@@ -174,7 +247,9 @@ impl<'a> Builder<'a> {
     fn reduce(&mut self, op: ReduceOp, value: Value) -> Value {
         let mut parts = self.summands(op, value);
         for part in &mut parts {
-            *part = self.code.push(self.code.dtype(*part), Expr::Reduce(op, *part));
+            *part = self
+                .code
+                .push(self.code.dtype(*part), Expr::Reduce(op, *part));
         }
         match parts[..] {
             [real, imag] => self.code.binary(BinaryOp::Complex, real, imag),
@@ -188,7 +263,14 @@ impl<'a> Builder<'a> {
             let dtype = self.code.dtype(part);
             let buffer = self.bind(Binding::Write { node, reuse: None }, dtype);
             let value = self.code.push(dtype, Expr::Total(op, part));
-            self.kernel.stores.push(Store { buffer, index: Linear { offset, ..index.clone() }, value });
+            self.kernel.stores.push(Store {
+                buffer,
+                index: Linear {
+                    offset,
+                    ..index.clone()
+                },
+                value,
+            });
         }
     }
 
@@ -203,11 +285,19 @@ impl<'a> Builder<'a> {
 
     fn region(&self, region: &Region, member: Member) -> Region {
         let axes: SmallVec<[usize; 4]> = self.group.axes(member.by_row).collect();
-        region.iter().map(|bound| Bound { axis: axes[bound.axis], ..*bound }).collect()
+        region
+            .iter()
+            .map(|bound| Bound {
+                axis: axes[bound.axis],
+                ..*bound
+            })
+            .collect()
     }
 
     fn finish(mut self) -> Step {
-        self.kernel.code = self.code.finish(self.kernel.stores.iter_mut().map(|store| &mut store.value));
+        self.kernel.code = self
+            .code
+            .finish(self.kernel.stores.iter_mut().map(|store| &mut store.value));
         axes::arrange(&mut self.kernel, self.group.inner);
         Step::new(Work::Kernel(self.kernel), self.bindings, self.constants)
     }

@@ -8,15 +8,32 @@ use crate::survey::Survey;
 /// The call for node `id`, and the two nodes whose buffers it reads.
 pub(crate) fn call(survey: &Survey<'_>, id: NodeId) -> (MatMul, [NodeId; 2]) {
     let node = survey.node(id);
-    let [(left_node, left), (right_node, right)] = [0, 1].map(|side| operand(survey, id, node.operands[side]));
+    let [(left_node, left), (right_node, right)] =
+        [0, 1].map(|side| operand(survey, id, node.operands[side]));
     let (batch, m, n) = (node.shape[0], node.shape[1], node.shape[2]);
     let k = survey.node(node.operands[0]).shape[2];
-    (MatMul { dtype: node.dtype, batch, m, k, n, left, right }, [left_node, right_node])
+    (
+        MatMul {
+            dtype: node.dtype,
+            batch,
+            m,
+            k,
+            n,
+            left,
+            right,
+        },
+        [left_node, right_node],
+    )
 }
 
 fn operand(survey: &Survey<'_>, product: NodeId, id: NodeId) -> (NodeId, MatrixLayout) {
     let shape = &survey.node(id).shape;
-    let packed = MatrixLayout { offset: 0, batch_stride: shape[1] * shape[2], row_stride: shape[2], column_stride: 1 };
+    let packed = MatrixLayout {
+        offset: 0,
+        batch_stride: shape[1] * shape[2],
+        row_stride: shape[2],
+        column_stride: 1,
+    };
     in_base(survey, product, id).unwrap_or((id, packed))
 }
 
@@ -26,8 +43,10 @@ fn in_base(survey: &Survey<'_>, product: NodeId, id: NodeId) -> Option<(NodeId, 
         return None;
     };
     let base = view.operands[0];
-    let is_overwritten_first = survey.first_update[base as usize].is_some_and(|update| update < product);
-    let is_larger_formula = survey.inlinable[base as usize] && survey.node(base).size() > view.size();
+    let is_overwritten_first =
+        survey.first_update[base as usize].is_some_and(|update| update < product);
+    let is_larger_formula =
+        survey.inlinable[base as usize] && survey.node(base).size() > view.size();
     if is_overwritten_first || is_larger_formula {
         return None;
     }

@@ -91,6 +91,13 @@ pub struct Step {
 
 impl Step {
     pub(crate) fn new(work: Work, buffers: Vec<Binding>, constants: Vec<NodeId>) -> Self {
-        Self { work, buffers, constants, fused: Vec::new(), finished: Vec::new(), released: Vec::new() }
+        Self {
+            work,
+            buffers,
+            constants,
+            fused: Vec::new(),
+            finished: Vec::new(),
+            released: Vec::new(),
+        }
     }
 }

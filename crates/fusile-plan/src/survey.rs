@@ -30,7 +30,10 @@ impl Add for Size {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { operations: self.operations + other.operations, words: self.words + other.words }
+        Self {
+            operations: self.operations + other.operations,
+            words: self.words + other.words,
+        }
     }
 }
 
@@ -78,7 +81,11 @@ impl<'a> Survey<'a> {
             options,
             formulas: Vec::with_capacity(count),
             inlinable: Vec::with_capacity(count),
-            kept: program.roles.iter().map(|&role| role != Role::Temporary).collect(),
+            kept: program
+                .roles
+                .iter()
+                .map(|&role| role != Role::Temporary)
+                .collect(),
             wanted: vec![false; count],
             last_reader: vec![0; count],
             first_update: vec![None; count],
@@ -103,7 +110,9 @@ impl<'a> Survey<'a> {
             let is_dear = survey.kept[id] && !survey.inlinable[id];
             survey.wanted[id] = program.roles[id] == Role::Output || is_dear;
             if survey.kept[id] && !survey.wanted[id] {
-                node.operands.iter().for_each(|&operand| survey.kept[operand as usize] = true);
+                node.operands
+                    .iter()
+                    .for_each(|&operand| survey.kept[operand as usize] = true);
             }
         }
         survey
@@ -117,7 +126,8 @@ impl<'a> Survey<'a> {
     pub fn fits(&self, size: Size, rank: usize) -> bool {
         let limits = self.options.limits;
         let fixed_words = 16 + 3 * rank;
-        size.operations <= limits.operations && 8 * (size.words + fixed_words) <= limits.argument_bytes
+        size.operations <= limits.operations
+            && 8 * (size.words + fixed_words) <= limits.argument_bytes
     }
 
     fn estimate(&self, node: &Node, shared: &[bool]) -> (Formula, bool) {
@@ -125,7 +135,11 @@ impl<'a> Survey<'a> {
         for (position, &operand) in node.operands.iter().enumerate() {
             if position == 0 || node.operands[position - 1] != operand {
                 let is_gathered = node.op == Op::Gather && position == 0;
-                self.absorb(&mut formula, operand, shared[operand as usize] || is_gathered);
+                self.absorb(
+                    &mut formula,
+                    operand,
+                    shared[operand as usize] || is_gathered,
+                );
             }
         }
         formula.cost += own_cost(node);
@@ -139,8 +153,15 @@ impl<'a> Survey<'a> {
             Op::Reduce(..) => {
                 let count = self.node(node.operands[0]).size() / node.size();
                 let is_short = count <= UNROLLED_ELEMENTS
-                    && count * formula.operations <= UNROLLED_OPERATIONS.min(self.options.limits.operations)
-                    && self.fits(Size { operations: 0, words: count * (node.shape.len() + 3) }, node.shape.len());
+                    && count * formula.operations
+                        <= UNROLLED_OPERATIONS.min(self.options.limits.operations)
+                    && self.fits(
+                        Size {
+                            operations: 0,
+                            words: count * (node.shape.len() + 3),
+                        },
+                        node.shape.len(),
+                    );
                 let unrolls = count == 1 || (is_short && self.options.fuse);
                 if unrolls {
                     formula.cost *= count;
@@ -162,7 +183,11 @@ impl<'a> Survey<'a> {
         let behind = &self.formulas[operand as usize];
         formula.largest_input = formula.largest_input.max(behind.largest_input);
         let is_load = !self.inlinable[operand as usize] || (is_shared && behind.operations > 0);
-        let inputs = if is_load { &[operand][..] } else { &behind.inputs };
+        let inputs = if is_load {
+            &[operand][..]
+        } else {
+            &behind.inputs
+        };
         for input in inputs {
             if formula.inputs.len() < TRACKED_INPUTS && !formula.inputs.contains(input) {
                 formula.inputs.push(*input);
@@ -187,11 +212,21 @@ fn own_cost(node: &Node) -> usize {
         Op::Reduce(..) | Op::Update(_) => 1,
         _ => 0,
     };
-    if node.dtype.is_complex() { 4 * cost } else { cost }
+    if node.dtype.is_complex() {
+        4 * cost
+    } else {
+        cost
+    }
 }
 
 /// A node's share of a kernel's length. Dear functions are long ones too.
 pub(crate) fn own_operations(node: &Node) -> usize {
     let cost = own_cost(node);
-    cost.min(1) + cost / 16 + if node.dtype.is_complex() { cost.min(2) } else { 0 }
+    cost.min(1)
+        + cost / 16
+        + if node.dtype.is_complex() {
+            cost.min(2)
+        } else {
+            0
+        }
 }

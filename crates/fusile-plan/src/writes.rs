@@ -15,7 +15,7 @@ pub(crate) enum Method {
     Copy,
     /// Each element is chosen from the written piece or the old value. This is elementwise work,
     /// which fuses, so a stencil written back into its own input is one pass.
-    Choose([Piece; 2]),
+    Choose(Vec<Piece>),
 }
 
 /// What earlier attempts at a plan found out.
@@ -41,16 +41,22 @@ impl Lessons {
         let can_overwrite = !survey.kept[old as usize]
             && survey.last_reader[old as usize] == id
             && !self.not_in_place.contains(&id);
-        let is_direct = can_overwrite && !survey.inlinable[old as usize] && !self.overlapping.contains(&id);
+        let is_direct =
+            can_overwrite && !survey.inlinable[old as usize] && !self.overlapping.contains(&id);
         // Choosing rewrites every element, which pays once the view is half of them.
         if !is_direct
             && 2 * view.size() >= node.size()
-            && let Some(written) = Piece::written(value, survey.node(value).size() == 1, view, &node.shape)
+            && let Some(written) =
+                Piece::written(value, survey.node(value).size() == 1, view, &node.shape)
         {
             let all = whole(&node.shape);
-            return Method::Choose([written, Piece::view(old, &all.shape, &all.index)]);
+            return Method::Choose(vec![written, Piece::view(old, &all.shape, &all.index)]);
         }
         let is_constant = survey.node(old).op == Op::Constant;
-        if can_overwrite && !is_constant { Method::InPlace } else { Method::Copy }
+        if can_overwrite && !is_constant {
+            Method::InPlace
+        } else {
+            Method::Copy
+        }
     }
 }

@@ -62,7 +62,8 @@ impl<'a> Chooser<'a> {
         self.find_overlaps();
         let Tasks { mut tasks, terms } = self.found;
         for task in &mut tasks {
-            task.terms.sort_unstable_by_key(|&term| (terms[term].node, term));
+            task.terms
+                .sort_unstable_by_key(|&term| (terms[term].node, term));
         }
         tasks.reverse();
         Ok(Tasks { tasks, terms })
@@ -71,7 +72,7 @@ impl<'a> Chooser<'a> {
     fn visit(&mut self, id: NodeId) -> Result<()> {
         let recipe = match &self.survey.node(id).op {
             Op::Update(view) => match self.lessons.method(self.survey, id, view) {
-                Method::Choose(pieces) => Some(Recipe::choosing(pieces.into())),
+                Method::Choose(pieces) => Some(Recipe::choosing(pieces)),
                 method => return self.store_write(id, view, &method),
             },
             _ => Recipe::of(self.survey, id),
@@ -89,18 +90,32 @@ impl<'a> Chooser<'a> {
     }
 
     /// The expansion of each of `terms`, unless their node is to be stored.
-    fn inlined(&mut self, id: NodeId, recipe: &Recipe, terms: &[TermId]) -> Option<SmallVec<[Expansion; 1]>> {
+    fn inlined(
+        &mut self,
+        id: NodeId,
+        recipe: &Recipe,
+        terms: &[TermId],
+    ) -> Option<SmallVec<[Expansion; 1]>> {
         let survey = self.survey;
         let (node, formula) = (survey.node(id), &survey.formulas[id as usize]);
         let is_arithmetic = own_operations(node) > 0;
-        if self.must_store[id as usize] || (is_arithmetic && !survey.options.fuse) || self.is_read_too_late(id, terms) {
+        if self.must_store[id as usize]
+            || (is_arithmetic && !survey.options.fuse)
+            || self.is_read_too_late(id, terms)
+        {
             return None;
         }
         let reading = |&term: &TermId| {
             let Term { task, access, .. } = &self.found.terms[term];
             let Task { node, domain, .. } = &self.found.tasks[*task];
             let bytes_between = self.stored_bytes - self.stored_bytes_at[*task];
-            Reading { task: *task, owner: *node, domain, access, bytes_between }
+            Reading {
+                task: *task,
+                owner: *node,
+                domain,
+                access,
+                bytes_between,
+            }
         };
         let readings: SmallVec<[_; 4]> = terms.iter().map(reading).collect();
         // Storing the node behind a view serves all of its views at once.
@@ -108,12 +123,14 @@ impl<'a> Chooser<'a> {
             return None;
         }
         let expand = |reading: &Reading<'_>| recipe.expand(survey, reading.access, reading.domain);
-        let expansions: SmallVec<[Expansion; 1]> = readings.iter().map(expand).collect::<Option<_>>()?;
+        let expansions: SmallVec<[Expansion; 1]> =
+            readings.iter().map(expand).collect::<Option<_>>()?;
         let chooses_well = |expansion: &Expansion| {
             expansion.len() == 1 || (expansion.len() <= CHOICES && formula.cost <= CHOICES_COST)
         };
         let is_wasteful = recipe.how == How::Choose && !expansions.iter().all(chooses_well);
-        (!is_wasteful && (!is_arithmetic || self.has_room(id, terms, &expansions))).then_some(expansions)
+        (!is_wasteful && (!is_arithmetic || self.has_room(id, terms, &expansions)))
+            .then_some(expansions)
     }
 
     /// Whether the tasks that read a node stay within the device's limits if they compute it. A
@@ -124,27 +141,44 @@ impl<'a> Chooser<'a> {
         terms.iter().zip(expansions).all(|(&term, expansion)| {
             let Term { task, access, .. } = &self.found.terms[term];
             let (rank, load) = (self.found.tasks[*task].domain.len(), load_words(access));
-            let all = Size { operations: formula.operations, words: formula.loads * load + formula.constants };
+            let all = Size {
+                operations: formula.operations,
+                words: formula.loads * load + formula.constants,
+            };
             let first_step = Size {
                 operations: own_operations(survey.node(id)) * expansion.len().div_ceil(2),
                 words: expansion.iter().map(|need| load_words(&need.access)).sum(),
             };
-            let position = sizes.iter().rposition(|(known, _)| known == task).unwrap_or_else(|| {
-                sizes.push((*task, self.found.tasks[*task].size));
-                sizes.len() - 1
-            });
-            sizes[position].1 += if survey.fits(all + all, rank) { all } else { first_step };
+            let position = sizes
+                .iter()
+                .rposition(|(known, _)| known == task)
+                .unwrap_or_else(|| {
+                    sizes.push((*task, self.found.tasks[*task].size));
+                    sizes.len() - 1
+                });
+            sizes[position].1 += if survey.fits(all + all, rank) {
+                all
+            } else {
+                first_step
+            };
             survey.fits(sizes[position].1, rank)
         })
     }
 
     /// Whether a task would compute this node from a buffer that a write has taken over by then.
     fn is_read_too_late(&mut self, id: NodeId, terms: &[TermId]) -> bool {
-        let owners = terms.iter().map(|&term| self.found.tasks[self.found.terms[term].task].node);
+        let owners = terms
+            .iter()
+            .map(|&term| self.found.tasks[self.found.terms[term].task].node);
         let last_owner = owners.max().unwrap_or(id);
-        let (node, inputs) = (self.survey.node(id), &self.survey.formulas[id as usize].inputs);
+        let (node, inputs) = (
+            self.survey.node(id),
+            &self.survey.formulas[id as usize].inputs,
+        );
         for &input in node.operands.iter().chain(inputs) {
-            let Some(write) = self.overwritten_by[input as usize].filter(|&write| write < last_owner) else {
+            let Some(write) =
+                self.overwritten_by[input as usize].filter(|&write| write < last_owner)
+            else {
                 continue;
             };
             if node.bytes() <= self.survey.node(input).bytes() {
@@ -162,10 +196,17 @@ impl<'a> Chooser<'a> {
             let Action::Overwrite(old) = task.action else {
                 continue;
             };
-            let (written, shape) = (Access::everywhere(task.target.clone()), &self.survey.node(old).shape);
-            let races = |access: &Access| access.index != task.target && access.may_meet(&written, &task.domain, shape);
+            let (written, shape) = (
+                Access::everywhere(task.target.clone()),
+                &self.survey.node(old).shape,
+            );
+            let races = |access: &Access| {
+                access.index != task.target && access.may_meet(&written, &task.domain, shape)
+            };
             let mut reads = self.found.reads(task).filter(|(node, _)| *node == old);
-            if reads.any(|(_, access)| access.is_none_or(races)) && !self.lessons.overlapping.insert(task.node) {
+            if reads.any(|(_, access)| access.is_none_or(races))
+                && !self.lessons.overlapping.insert(task.node)
+            {
                 self.lessons.not_in_place.insert(task.node);
             }
         }
@@ -174,7 +215,10 @@ impl<'a> Chooser<'a> {
     /// The term for `node` at `access` in `task`. It is a load until its node is visited.
     pub fn term(&mut self, task: usize, node: NodeId, access: Access) -> TermId {
         let next = self.found.terms.len();
-        let term = *self.known.entry((task, node, access.clone())).or_insert(next);
+        let term = *self
+            .known
+            .entry((task, node, access.clone()))
+            .or_insert(next);
         if term == next {
             self.readers[node as usize].push(term);
             self.add_term(task, node, access);
@@ -186,12 +230,23 @@ impl<'a> Chooser<'a> {
         let term = self.found.terms.len();
         self.found.tasks[task].size.words += load_words(&access);
         self.found.tasks[task].terms.push(term);
-        self.found.terms.push(Term { node, task, access, how: How::Load, operands: SmallVec::new() });
+        self.found.terms.push(Term {
+            node,
+            task,
+            access,
+            how: How::Load,
+            operands: SmallVec::new(),
+        });
         term
     }
 
     pub fn expand(&mut self, term: TermId, how: How, expansion: Expansion) {
-        let Term { task, node, ref access, .. } = self.found.terms[term];
+        let Term {
+            task,
+            node,
+            ref access,
+            ..
+        } = self.found.terms[term];
         let node = self.survey.node(node);
         let size = &mut self.found.tasks[task].size;
         size.operations += own_operations(node) * expansion.len().div_ceil(2);

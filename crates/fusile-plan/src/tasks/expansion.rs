@@ -34,17 +34,28 @@ impl Recipe {
     /// None for a node that is not computed element by element.
     pub fn of(survey: &Survey<'_>, id: NodeId) -> Option<Self> {
         let node = survey.node(id);
-        let aligned = |how, operands: &[NodeId]| Self { how, aligned: operands.into(), pieces: Vec::new() };
+        let aligned = |how, operands: &[NodeId]| Self {
+            how,
+            aligned: operands.into(),
+            pieces: Vec::new(),
+        };
         match &node.op {
             _ if !survey.inlinable[id as usize] => None,
             Op::Constant => Some(aligned(How::Constant, &[])),
             Op::Index => Some(aligned(How::Index, &[])),
             Op::Map(func) => Some(aligned(How::Apply(*func), &node.operands)),
-            Op::Gather => Some(aligned(How::Gather(gathered(survey, node.operands[0])), &node.operands[1..])),
-            Op::View(index) => Some(Self::choosing(vec![Piece::view(node.operands[0], &node.shape, index)])),
-            Op::Concatenate(axis) if node.operands.len() <= MOST_PIECES => {
-                Some(Self::choosing(Piece::along(*axis, node, &survey.program.nodes)))
-            }
+            Op::Gather => Some(aligned(
+                How::Gather(gathered(survey, node.operands[0])),
+                &node.operands[1..],
+            )),
+            Op::View(index) => Some(Self::choosing(vec![Piece::view(
+                node.operands[0],
+                &node.shape,
+                index,
+            )])),
+            Op::Concatenate(axis) if node.operands.len() <= MOST_PIECES => Some(Self::choosing(
+                Piece::along(*axis, node, &survey.program.nodes),
+            )),
             Op::Reduce(op, axes) => {
                 let func = match op {
                     ReduceOp::Sum => Func::Add,
@@ -52,25 +63,53 @@ impl Recipe {
                     ReduceOp::Min => Func::Minimum,
                     ReduceOp::Max => Func::Maximum,
                 };
-                let pieces = Piece::reduced(node.operands[0], &survey.node(node.operands[0]).shape, *axes);
-                Some(Self { how: How::Fold(func), ..Self::choosing(pieces) })
+                let pieces = Piece::reduced(
+                    node.operands[0],
+                    &survey.node(node.operands[0]).shape,
+                    *axes,
+                );
+                Some(Self {
+                    how: How::Fold(func),
+                    ..Self::choosing(pieces)
+                })
             }
             _ => None,
         }
     }
 
     pub fn choosing(pieces: Vec<Piece>) -> Self {
-        Self { how: How::Choose, aligned: SmallVec::new(), pieces }
+        Self {
+            how: How::Choose,
+            aligned: SmallVec::new(),
+            pieces,
+        }
     }
 
     /// None if some operand's position would not be linear in the points of `domain`.
-    pub fn expand(&self, survey: &Survey<'_>, access: &Access, domain: &[usize]) -> Option<Expansion> {
+    pub fn expand(
+        &self,
+        survey: &Survey<'_>,
+        access: &Access,
+        domain: &[usize],
+    ) -> Option<Expansion> {
         let need = |node: NodeId, access: &Access, condition| {
             let is_single = survey.node(node).size() == 1;
-            let access = if is_single { Access::first(domain.len()) } else { access.clone() };
-            Need { node, access, condition }
+            let access = if is_single {
+                Access::first(domain.len())
+            } else {
+                access.clone()
+            };
+            Need {
+                node,
+                access,
+                condition,
+            }
         };
-        let mut needs: Expansion = self.aligned.iter().map(|&node| need(node, access, Region::new())).collect();
+        let mut needs: Expansion = self
+            .aligned
+            .iter()
+            .map(|&node| need(node, access, Region::new()))
+            .collect();
         for piece in &self.pieces {
             if let Demand::Some(access, condition) = piece.follow(access, domain)? {
                 let covers_the_rest = self.how == How::Choose && condition.is_empty();
@@ -93,5 +132,9 @@ fn gathered(survey: &Survey<'_>, source: NodeId) -> NodeId {
     let base = node.operands[0];
     let is_reshape = survey.node(base).size() == node.size()
         && crate::access::squeezed(&node.shape, index) == crate::access::whole(&node.shape);
-    if is_reshape && survey.first_update[base as usize].is_none() { base } else { source }
+    if is_reshape && survey.first_update[base as usize].is_none() {
+        base
+    } else {
+        source
+    }
 }

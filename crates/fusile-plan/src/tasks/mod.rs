@@ -55,7 +55,12 @@ pub(crate) enum Action {
     /// Reduces them over all of the domain.
     Total(ReduceOp),
     /// Reduces them along the last axis, between entries of `offsets`.
-    Segments { op: ReduceOp, offsets: NodeId, index: Linear, longest: usize },
+    Segments {
+        op: ReduceOp,
+        offsets: NodeId,
+        index: Linear,
+        longest: usize,
+    },
     /// A library call, with no root or domain.
     MatMul(MatMul, [NodeId; 2]),
 }
@@ -84,17 +89,24 @@ pub(crate) struct Tasks {
 
 impl Tasks {
     /// The buffers that a task reads, each with the access if it is a linear one.
-    pub fn reads<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = (NodeId, Option<&'a Access>)> {
+    pub fn reads<'a>(
+        &'a self,
+        task: &'a Task,
+    ) -> impl Iterator<Item = (NodeId, Option<&'a Access>)> {
         let direct = match &task.action {
             Action::Segments { offsets, .. } => std::slice::from_ref(offsets),
             Action::MatMul(_, operands) => operands,
             _ => &[],
         };
-        let in_terms = task.terms.iter().map(|&term| &self.terms[term]).filter_map(|term| match term.how {
-            How::Load => Some((term.node, Some(&term.access))),
-            How::Gather(source) => Some((source, None)),
-            _ => None,
-        });
+        let in_terms =
+            task.terms
+                .iter()
+                .map(|&term| &self.terms[term])
+                .filter_map(|term| match term.how {
+                    How::Load => Some((term.node, Some(&term.access))),
+                    How::Gather(source) => Some((source, None)),
+                    _ => None,
+                });
         in_terms.chain(direct.iter().map(|&node| (node, None)))
     }
 }

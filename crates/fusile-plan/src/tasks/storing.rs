@@ -17,12 +17,15 @@ impl Chooser<'_> {
         let survey = self.survey;
         let node = survey.node(id);
         match (&node.op, recipe) {
-            (&Op::Concatenate(axis), _) if self.is_best_stored_in_parts(id) => self.store_parts(id, axis),
+            (&Op::Concatenate(axis), _) if self.is_best_stored_in_parts(id) => {
+                self.store_parts(id, axis)
+            }
             (_, Some(recipe)) => {
                 let all = whole(&node.shape);
                 let access = Access::everywhere(all.index.clone());
                 let expansion = recipe.expand(survey, &access, &all.shape);
-                let expansion = expansion.ok_or_else(|| error!(Internal, "cannot index {node:?}"))?;
+                let expansion =
+                    expansion.ok_or_else(|| error!(Internal, "cannot index {node:?}"))?;
                 let task = self.add_task(id, Action::Store, true, all);
                 let root = self.add_term(task, id, access);
                 self.expand(root, recipe.how, expansion);
@@ -31,7 +34,9 @@ impl Chooser<'_> {
             (&Op::SegmentReduce { op, longest }, _) => self.store_segments(id, op, longest),
             (Op::MatMul, _) => {
                 let (call, operands) = matmul::call(survey, id);
-                operands.iter().for_each(|&operand| self.must_store[operand as usize] = true);
+                operands
+                    .iter()
+                    .for_each(|&operand| self.must_store[operand as usize] = true);
                 self.add_task(id, Action::MatMul(call, operands), true, whole(&[]));
             }
             _ => return Err(error!(Internal, "cannot store {node:?}")),
@@ -62,7 +67,9 @@ impl Chooser<'_> {
         let shape = |&operand: &NodeId| &self.survey.node(operand).shape;
         operands.len() > CHOICES
             || self.survey.formulas[id as usize].cost > CHOICES_COST
-            || operands.iter().all(|operand| shape(operand) == shape(&operands[0]))
+            || operands
+                .iter()
+                .all(|operand| shape(operand) == shape(&operands[0]))
     }
 
     fn store_parts(&mut self, id: NodeId, axis: usize) {
@@ -72,7 +79,10 @@ impl Chooser<'_> {
         for &piece in node.operands.iter().rev() {
             let shape = &self.survey.node(piece).shape;
             start -= shape[axis];
-            let index = Linear { offset: start as i64 * strides[axis], strides: strides.clone() };
+            let index = Linear {
+                offset: start as i64 * strides[axis],
+                strides: strides.clone(),
+            };
             self.add_copy(id, Action::Store, false, squeezed(shape, &index), piece);
         }
     }
@@ -81,15 +91,30 @@ impl Chooser<'_> {
         let operand = self.survey.node(id).operands[0];
         let shape = &self.survey.node(operand).shape;
         let (mut strides, mut step, mut reduced) = (Strides::from_elem(0, shape.len()), 1, 0);
-        for (axis, &extent) in shape.iter().enumerate().rev().filter(|(_, extent)| **extent > 1) {
+        for (axis, &extent) in shape
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|(_, extent)| **extent > 1)
+        {
             reduced = reduced << 1 | axes >> axis & 1;
             if axes >> axis & 1 == 0 {
                 strides[axis] = step;
                 step *= extent as i64;
             }
         }
-        let action = if step == 1 { Action::Total(op) } else { Action::Reduce(op, reduced) };
-        self.add_copy(id, action, true, squeezed(shape, &Linear { offset: 0, strides }), operand);
+        let action = if step == 1 {
+            Action::Total(op)
+        } else {
+            Action::Reduce(op, reduced)
+        };
+        self.add_copy(
+            id,
+            action,
+            true,
+            squeezed(shape, &Linear { offset: 0, strides }),
+            operand,
+        );
     }
 
     /// The domain is the result's shape with the entries as one more axis.
@@ -97,7 +122,10 @@ impl Chooser<'_> {
         let node = self.survey.node(id);
         let (values, offsets) = (node.operands[0], node.operands[1]);
         let mut target = whole(&node.shape);
-        let (mut read, mut index) = (target.index.clone(), Access::first(target.shape.len() + 1).index);
+        let (mut read, mut index) = (
+            target.index.clone(),
+            Access::first(target.shape.len() + 1).index,
+        );
         if node.shape[0] > 1 {
             (read.strides[0], index.strides[0]) = (0, 1);
         }
@@ -105,12 +133,29 @@ impl Chooser<'_> {
         target.shape.push(self.survey.node(values).shape[0]);
         target.index.strides.push(0);
         self.must_store[offsets as usize] = true;
-        let task = self.add_task(id, Action::Segments { op, offsets, index, longest }, true, target);
+        let task = self.add_task(
+            id,
+            Action::Segments {
+                op,
+                offsets,
+                index,
+                longest,
+            },
+            true,
+            target,
+        );
         self.term(task, values, Access::everywhere(read));
     }
 
     /// A task whose root is `source`, which has the target's shape or is a single element.
-    fn add_copy(&mut self, id: NodeId, action: Action, is_whole: bool, target: Layout, source: NodeId) {
+    fn add_copy(
+        &mut self,
+        id: NodeId,
+        action: Action,
+        is_whole: bool,
+        target: Layout,
+        source: NodeId,
+    ) {
         let access = match self.survey.node(source).size() {
             1 => Access::first(target.shape.len()),
             _ => Access::everywhere(whole(&target.shape).index),
@@ -121,14 +166,30 @@ impl Chooser<'_> {
 
     fn add_task(&mut self, node: NodeId, action: Action, is_whole: bool, target: Layout) -> usize {
         let (operations, bytes) = match action {
-            Action::Store | Action::Overwrite(_) | Action::Patch => (1, target.size() * self.survey.node(node).dtype.size()),
-            _ => (REDUCTION_OPERATIONS.min(self.survey.options.limits.operations / 2), self.survey.node(node).bytes()),
+            Action::Store | Action::Overwrite(_) | Action::Patch => {
+                (1, target.size() * self.survey.node(node).dtype.size())
+            }
+            _ => (
+                REDUCTION_OPERATIONS.min(self.survey.options.limits.operations / 2),
+                self.survey.node(node).bytes(),
+            ),
         };
         self.stored_bytes = self.stored_bytes.saturating_add(bytes);
         self.stored_bytes_at.push(self.stored_bytes);
-        let size = Size { operations, words: 2 + target.shape.len() };
+        let size = Size {
+            operations,
+            words: 2 + target.shape.len(),
+        };
         let (domain, target) = (target.shape, target.index);
-        self.found.tasks.push(Task { node, action, is_whole, domain, target, terms: Vec::new(), size });
+        self.found.tasks.push(Task {
+            node,
+            action,
+            is_whole,
+            domain,
+            target,
+            terms: Vec::new(),
+            size,
+        });
         self.found.tasks.len() - 1
     }
 }

@@ -1,7 +1,8 @@
 //! When recording flushes by itself.
 //!
 //! Past a budget, the flush waits until the last few operations are the ones that preceded the
-//! previous flush. A loop is then cut at the same place each time, and its plan is cached.
+//! previous flush. A loop is then cut at the same place each time, and its plan is cached. In a new
+//! loop it waits for the end of a reduction or write, where a kernel would have ended anyway.
 
 use fusile_ir::graph::{Node, Op};
 
@@ -11,6 +12,9 @@ const OPERATIONS: usize = 256;
 /// Bytes of new buffers that only pending operations keep alive.
 const ORPHANED_BYTES: usize = 256 << 20;
 
+/// Operations of this kind and above are good ones to flush after.
+const ENDS_KERNEL: u8 = 192;
+
 pub(super) struct Budget {
     allowed_bytes: usize,
     /// Buffers up to this sequence number were there before the pending work, so cost it nothing.
@@ -19,7 +23,7 @@ pub(super) struct Budget {
     largest_orphan: usize,
     /// Eight bits for each of the last eight operations.
     recent: u64,
-    recent_at_last_flush: Option<u64>,
+    recent_at_last_flush: u64,
 }
 
 impl Budget {
@@ -30,7 +34,7 @@ impl Budget {
             orphaned_bytes: 0,
             largest_orphan: 0,
             recent: 0,
-            recent_at_last_flush: None,
+            recent_at_last_flush: 0,
         }
     }
 
@@ -43,9 +47,11 @@ impl Budget {
         let kind = match node.op {
             Op::Map(func) => func as u8,
             Op::View(_) => 128,
-            Op::Update(_) => 129,
-            Op::Reduce(..) => 130,
-            _ => 131,
+            Op::Update(_) | Op::MatMul => ENDS_KERNEL,
+            Op::Reduce(..) | Op::SegmentReduce { .. } => {
+                ENDS_KERNEL + 1 + u8::from(node.size() == 1)
+            }
+            _ => 129,
         };
         self.recent = self.recent << 8 | u64::from(kind);
     }
@@ -62,13 +68,16 @@ impl Budget {
     pub(super) fn is_due(&mut self, pending: usize) -> bool {
         // The largest buffer is free of charge, as the flush would store a result in its place.
         let orphaned = self.orphaned_bytes - self.largest_orphan;
-        let over = |times| pending >= times * OPERATIONS || orphaned >= times * self.allowed_bytes;
-        let same_place = self
-            .recent_at_last_flush
-            .is_none_or(|recent| recent == self.recent);
-        let due = pending > 0 && over(1) && (same_place || over(2));
+        let over = |halves| {
+            2 * pending >= halves * OPERATIONS || 2 * orphaned >= halves * self.allowed_bytes
+        };
+        let due = pending > 0
+            && over(2)
+            && (self.recent == self.recent_at_last_flush
+                || (over(3) && self.recent as u8 >= ENDS_KERNEL)
+                || over(4));
         if due {
-            self.recent_at_last_flush = Some(self.recent);
+            self.recent_at_last_flush = self.recent;
         }
         due
     }

@@ -32,8 +32,16 @@ impl Piece {
     /// Neighbouring axes that the piece covers and walks as one are merged, since an access may
     /// then step across them.
     fn new(operand: NodeId, shape: &[usize], ranges: &[Range<usize>], index: &Linear) -> Self {
-        let index_start = Linear { offset: index.offset, strides: Strides::new() };
-        let mut piece = Self { operand, shape: Shape::new(), ranges: Ranges::new(), index: index_start };
+        let index_start = Linear {
+            offset: index.offset,
+            strides: Strides::new(),
+        };
+        let mut piece = Self {
+            operand,
+            shape: Shape::new(),
+            ranges: Ranges::new(),
+            index: index_start,
+        };
         for ((&extent, range), &stride) in shape.iter().zip(ranges).zip(&index.strides) {
             let continues = |last: &usize| {
                 range.len() == extent
@@ -69,7 +77,10 @@ impl Piece {
             let own = &nodes[operand as usize].shape;
             ranges[axis] = ranges[axis].end..ranges[axis].end + own[axis];
             let strides = contiguous_strides(own);
-            let index = Linear { offset: -strides[axis] * ranges[axis].start as i64, strides };
+            let index = Linear {
+                offset: -strides[axis] * ranges[axis].start as i64,
+                strides,
+            };
             Self::new(operand, &node.shape, &ranges, &index)
         };
         node.operands.iter().map(piece).collect()
@@ -78,7 +89,11 @@ impl Piece {
     /// One piece for each element that a reduction over `axes` combines, in C order.
     pub fn reduced(operand: NodeId, operand_shape: &[usize], axes: u64) -> Vec<Self> {
         let (mut kept, mut strides, mut offsets) = (Shape::new(), Strides::new(), vec![0]);
-        for (axis, (&extent, stride)) in operand_shape.iter().zip(contiguous_strides(operand_shape)).enumerate() {
+        for (axis, (&extent, stride)) in operand_shape
+            .iter()
+            .zip(contiguous_strides(operand_shape))
+            .enumerate()
+        {
             if axes >> axis & 1 == 0 {
                 kept.push(extent);
                 strides.push(stride);
@@ -87,7 +102,16 @@ impl Piece {
                 offsets = offsets.iter().flat_map(steps).collect();
             }
         }
-        let piece = |offset| Self::view(operand, &kept, &Linear { offset, strides: strides.clone() });
+        let piece = |offset| {
+            Self::view(
+                operand,
+                &kept,
+                &Linear {
+                    offset,
+                    strides: strides.clone(),
+                },
+            )
+        };
         offsets.into_iter().map(piece).collect()
     }
 
@@ -120,8 +144,15 @@ impl Piece {
         let before = access.ranges(domain);
         let coordinates = coordinates(&access.index, &before, &self.shape)?;
         let mut inside = before.clone();
-        let mut index = Linear { offset: self.index.offset, strides: SmallVec::from_elem(0, domain.len()) };
-        for ((coordinate, range), &stride) in coordinates.iter().zip(&self.ranges).zip(&self.index.strides) {
+        let mut index = Linear {
+            offset: self.index.offset,
+            strides: SmallVec::from_elem(0, domain.len()),
+        };
+        for ((coordinate, range), &stride) in coordinates
+            .iter()
+            .zip(&self.ranges)
+            .zip(&self.index.strides)
+        {
             let (least, greatest) = coordinate.span(before.iter().cloned());
             let (first, last) = (range.start as i64, range.end as i64 - 1);
             if greatest < first || least > last {
@@ -153,3 +184,6 @@ impl Piece {
         Some(Demand::Some(Access { index, region }, condition))
     }
 }
+
+#[cfg(test)]
+mod tests;
