@@ -1,9 +1,108 @@
 //! Runs fusile's kernels with vector instructions and threads. Internal: use the `fusile` crate.
+//!
+//! [`compile`] turns a kernel into a [`program`]: lists of steps, each of which calls one of
+//! [`vector`]'s loops on a cache-sized tile of points. [`run`] walks the tiles, on several threads
+//! when there are enough of them.
 
-use fusile_ir::device::Device;
-use fusile_ir::{Result, error};
+mod compile;
+mod grid;
+mod math;
+mod matmul;
+mod memory;
+mod pool;
+mod program;
+mod run;
+mod vector;
+
+use std::num::NonZero;
+use std::sync::Arc;
+
+use fusile_ir::Result;
+use fusile_ir::device::{Device, DeviceInfo, Executable, Handle, Limits, MatMul};
+use fusile_ir::kernel::Kernel;
+
+use pool::Pool;
 
 /// The CPU device, with this many threads or one for each core.
-pub fn open(_threads: Option<usize>) -> Result<Box<dyn Device>> {
-    Err(error!(NotImplemented, "the CPU device"))
+///
+/// # Errors
+/// None at present: threads start when the first large kernel runs.
+pub fn open(threads: Option<usize>) -> Result<Box<dyn Device>> {
+    let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
+    let threads = threads.unwrap_or_else(cores).max(1);
+    let plural = if threads == 1 { "" } else { "s" };
+    let info = DeviceInfo {
+        name: "cpu".into(),
+        description: format!("{}, {threads} thread{plural}", std::env::consts::ARCH),
+        memory: memory::physical(),
+        float64: true,
+        is_host: true,
+        limits: Limits {
+            argument_bytes: 1 << 30,
+            operations: 512,
+        },
+    };
+    let pool = Arc::new(Pool::new(threads));
+    Ok(Box::new(Cpu { info, pool }))
+}
+
+/// Every call finishes its work before it returns, so there is no queue to wait for.
+struct Cpu {
+    info: DeviceInfo,
+    pool: Arc<Pool>,
+}
+
+impl Device for Cpu {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Handle> {
+        memory::allocate(bytes)
+    }
+
+    unsafe fn free(&self, handle: Handle, bytes: usize) {
+        // SAFETY: the caller gives the block up.
+        unsafe { memory::free(handle, bytes) }
+    }
+
+    unsafe fn upload(&self, source: &[u8], target: Handle) -> Result<()> {
+        // SAFETY: the caller vouches for the block.
+        unsafe {
+            memory::copy(
+                &self.pool,
+                source.as_ptr(),
+                memory::address(target),
+                source.len(),
+            )
+        }
+    }
+
+    unsafe fn download(&self, source: Handle, offset: usize, target: &mut [u8]) -> Result<()> {
+        let source = memory::address(source).wrapping_add(offset);
+        // SAFETY: the caller vouches for the block.
+        unsafe { memory::copy(&self.pool, source, target.as_mut_ptr(), target.len()) }
+    }
+
+    fn prepare(&self, kernel: &Kernel) -> Result<Box<dyn Executable>> {
+        Ok(Box::new(run::Launcher {
+            program: compile::compile(kernel)?,
+            pool: self.pool.clone(),
+        }))
+    }
+
+    fn prepare_matmul(&self, product: &MatMul) -> Result<Box<dyn Executable>> {
+        Ok(Box::new(matmul::Product {
+            shape: *product,
+            pool: self.pool.clone(),
+        }))
+    }
+
+    fn synchronize(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn compiles(&self) -> u64 {
+        0
+    }
 }

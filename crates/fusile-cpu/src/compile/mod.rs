@@ -1,0 +1,52 @@
+//! Turns a kernel into a [`Program`]: picks a tiling, lowers the code to steps, assigns registers.
+
+mod builder;
+mod cost;
+mod lower;
+mod passes;
+mod registers;
+mod tiling;
+
+use fusile_ir::Result;
+use fusile_ir::kernel::Kernel;
+
+use crate::grid::Grid;
+use crate::program::{Program, Tasks};
+
+/// The processor cycles of work that are worth a task of their own.
+const TASK_CYCLES: f64 = 100_000.0;
+
+/// More tasks than this balance no better.
+const MOST_TASKS: usize = 1024;
+
+/// With fewer tiles of rows than this, long rows are shared among tasks.
+const FEW_ROW_TILES: usize = 64;
+
+/// A chunk has at least this many tiles, so that merging its result costs little beside it.
+const CHUNK_TILES: usize = 32;
+
+/// Compiles a verified kernel.
+pub fn compile(kernel: &Kernel) -> Result<Program> {
+    let facts = kernel.facts();
+    let choice = tiling::choose(kernel, &facts);
+    let tasks = cut_into_tasks(kernel, &choice.grid, choice.cycles);
+    passes::schedule(kernel, &facts, choice.tiling, choice.grid, tasks)
+}
+
+fn cut_into_tasks(kernel: &Kernel, grid: &Grid, cycles: f64) -> Tasks {
+    let wanted = ((cycles / TASK_CYCLES) as usize).clamp(1, MOST_TASKS);
+    if kernel.segments.is_some() {
+        return Tasks {
+            row_parts: wanted,
+            chunks: 1,
+        };
+    }
+    let row_tiles = grid.tiles(0..kernel.outer_rank);
+    let inner_tiles = grid.tiles(kernel.outer_rank..kernel.extents.len());
+    let chunks = (wanted.min(4 * FEW_ROW_TILES) / row_tiles).min(inner_tiles / CHUNK_TILES);
+    let is_split = row_tiles < FEW_ROW_TILES && chunks > 1 && kernel.passes() > 0;
+    Tasks {
+        row_parts: wanted.min(row_tiles),
+        chunks: if is_split { chunks } else { 1 },
+    }
+}

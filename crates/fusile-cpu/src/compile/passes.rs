@@ -1,0 +1,341 @@
+//! Decides in which stage each instruction runs.
+
+use fusile_ir::kernel::{Expr, Kernel, Level, Region, Store, UnaryOp, Value, ValueFacts};
+use fusile_ir::{DType, Linear, Result};
+
+use super::builder::{Builder, supported};
+use super::{cost, registers};
+use crate::grid::{Grid, Span, Tiling};
+use crate::program::{Accumulator, Action, Offsets, Pass, Place, Program, Slot, Tasks};
+use crate::run::stack_depth;
+use crate::vector::fold::Reducer;
+
+/// The most that a row's elements may take between passes: about half an L2 cache.
+const KEPT_BYTES: usize = 256 << 10;
+
+/// Work that is cheaper to do again than to keep, in additions.
+const CHEAP: u32 = 2;
+
+/// The slot of a value that has no steps yet.
+const PENDING: Slot = Slot::MAX;
+
+/// Builds the program for a tiling.
+pub fn schedule(
+    kernel: &Kernel,
+    facts: &[ValueFacts],
+    tiling: Tiling,
+    grid: Grid,
+    tasks: Tasks,
+) -> Result<Program> {
+    let (outer, inner) = (
+        0..kernel.outer_rank,
+        kernel.outer_rank..kernel.extents.len(),
+    );
+    let mut scheduler = Scheduler {
+        kernel,
+        facts,
+        builder: Builder::new(tiling, &grid, 2 * kernel.code.len()),
+        slots: vec![PENDING; kernel.code.len()],
+        kept: Vec::new(),
+        accumulators: Vec::new(),
+        moving_rows: grid.moving(outer.clone()),
+        moving_points: grid.moving(outer.start..inner.end),
+        row_span: tiling.span((1 << outer.end) - 1),
+        inner_tiles: grid.tiles(inner),
+        room_to_keep: if tasks.chunks == 1 { KEPT_BYTES } else { 0 },
+    };
+    let offsets = scheduler.offsets();
+
+    let mut passes = vec![
+        Pass::default();
+        if kernel.inner().is_empty() {
+            0
+        } else {
+            kernel.passes()
+        }
+    ];
+    for (number, pass) in passes.iter_mut().enumerate() {
+        scheduler.row_stage(number)?;
+        let first = scheduler.accumulators.len();
+        scheduler.element_stage(number)?;
+        pass.accumulators = first..scheduler.accumulators.len();
+    }
+    let first_total = scheduler.accumulators.len();
+    scheduler.row_stage(passes.len())?;
+    scheduler.row_results()?;
+    scheduler.total_stage()?;
+
+    let Scheduler {
+        builder,
+        accumulators,
+        ..
+    } = scheduler;
+    let (registers, scratch_bytes) = registers::assign(&builder.nodes);
+    let mut stages = registers::into_stages(builder.nodes, 2 * passes.len() + 2).into_iter();
+    let mut next_stage = || stages.next().unwrap_or_default();
+    for pass in &mut passes {
+        (pass.row_steps, pass.element_steps) = (next_stage(), next_stage());
+    }
+    Ok(Program {
+        tiling,
+        grid,
+        outer_rank: kernel.outer_rank,
+        offsets,
+        tasks,
+        passes,
+        last_steps: next_stage(),
+        total_steps: next_stage(),
+        totals: first_total..accumulators.len(),
+        accumulators,
+        registers,
+        scratch_bytes,
+    })
+}
+
+struct Scheduler<'a> {
+    kernel: &'a Kernel,
+    facts: &'a [ValueFacts],
+    builder: Builder<'a>,
+    /// The latest slot of each instruction's value.
+    slots: Vec<Slot>,
+    /// The element values that stay in memory between passes, with that memory.
+    kept: Vec<(usize, Slot)>,
+    accumulators: Vec<Accumulator>,
+    /// The axes that move between tiles of rows, and between any tiles.
+    moving_rows: u64,
+    moving_points: u64,
+    row_span: Span,
+    inner_tiles: usize,
+    room_to_keep: usize,
+}
+
+impl Scheduler<'_> {
+    /// Prepares for rows of unequal length, if the kernel has them.
+    fn offsets(&mut self) -> Option<Offsets> {
+        let segments = self.kernel.segments.as_ref()?;
+        let dtype = self.kernel.buffers[segments.buffer as usize].dtype;
+        let place = Place::new(segments.buffer, &segments.index, dtype, Region::new());
+        let mut ends = place.clone();
+        ends.position.offset += dtype.size() as i64;
+        self.builder.segment_ends = Some((ends, dtype));
+        self.moving_rows |= self.builder.tiling.bits(Span::Down);
+        self.moving_points |= self.builder.tiling.bits(Span::Both);
+        let wide = dtype == DType::Int64;
+        Some(Offsets { place, wide })
+    }
+
+    /// Adds the steps of the pending instructions that are `wanted`.
+    fn lower(&mut self, wanted: impl Fn(usize) -> bool) -> Result<()> {
+        let code = &self.kernel.code;
+        for (value, instr) in code.iter().enumerate() {
+            if !wanted(value) || self.slots[value] != PENDING {
+                continue;
+            }
+            if let Expr::Unary(op @ (UnaryOp::Cos | UnaryOp::Sin), angle) = instr.expr {
+                let is_cos = op == UnaryOp::Cos;
+                let other = Expr::Unary(if is_cos { UnaryOp::Sin } else { UnaryOp::Cos }, angle);
+                if let Some(twin) =
+                    (value..code.len()).find(|&i| code[i].expr == other && wanted(i))
+                {
+                    let [cos, sin] = self
+                        .builder
+                        .cos_and_sin(self.slots[angle as usize], instr.dtype)?;
+                    (self.slots[value], self.slots[twin]) =
+                        if is_cos { (cos, sin) } else { (sin, cos) };
+                    continue;
+                }
+            }
+            self.slots[value] =
+                self.builder
+                    .lower(self.kernel, instr, self.facts[value].axes, &self.slots)?;
+        }
+        Ok(())
+    }
+
+    /// The row values that can be computed once `pass` passes have finished.
+    fn row_stage(&mut self, pass: usize) -> Result<()> {
+        self.builder.begin_stage(self.moving_rows);
+        let facts = self.facts;
+        self.lower(|value| facts[value].level <= Level::Row && facts[value].pass == pass)
+    }
+
+    fn element_stage(&mut self, pass: usize) -> Result<()> {
+        self.builder.begin_stage(self.moving_points);
+        let (kernel, facts) = (self.kernel, self.facts);
+        let reductions =
+            kernel
+                .code
+                .iter()
+                .enumerate()
+                .filter_map(|(value, instr)| match instr.expr {
+                    Expr::Reduce(_, operand) if facts[value].pass == pass + 1 => {
+                        Some((value, operand))
+                    }
+                    _ => None,
+                });
+        let stores = kernel.stores.iter().filter(|store| {
+            kernel.store_level(store) == Level::Element && facts[store.value as usize].pass == pass
+        });
+        let results = reductions.clone().map(|(_, operand)| operand);
+        let wanted = self.needed_elements(results.chain(stores.clone().map(|store| store.value)));
+        self.lower(|value| wanted[value])?;
+
+        let tile_span = self
+            .builder
+            .join(self.builder.tiling.span(u64::MAX), Span::Single);
+        for (value, _) in reductions {
+            self.accumulate(value, tile_span, self.row_span)?;
+        }
+        self.store(stores, tile_span)
+    }
+
+    /// Which element values must be computed to get these. Costly ones are recalled instead, if an
+    /// earlier pass had them.
+    fn needed_elements(&mut self, results: impl Iterator<Item = Value>) -> Vec<bool> {
+        let code = &self.kernel.code;
+        let is_element = |value: usize| self.facts[value].level == Level::Element;
+        let mut work = vec![0u32; code.len()];
+        for value in (0..code.len()).filter(|&value| is_element(value)) {
+            let operands = code[value].expr.operands().into_iter();
+            let own = cost::weight(&code[value].expr);
+            work[value] = operands.fold(own, |sum, operand| {
+                sum.saturating_add(work[operand as usize])
+            });
+        }
+        let mut needed = vec![false; code.len()];
+        results.for_each(|value| needed[value as usize] = true);
+        for value in (0..code.len()).rev() {
+            needed[value] &= self.facts[value].level == Level::Element;
+            if !needed[value] {
+                continue;
+            }
+            self.slots[value] = match work[value] > CHEAP {
+                true => self.recall(value).unwrap_or(PENDING),
+                false => PENDING,
+            };
+            if self.slots[value] == PENDING {
+                code[value]
+                    .expr
+                    .operands()
+                    .iter()
+                    .for_each(|&operand| needed[operand as usize] = true);
+            }
+        }
+        needed
+    }
+
+    /// An element value as an earlier pass computed it, if that pass can keep the whole row.
+    fn recall(&mut self, value: usize) -> Option<Slot> {
+        let earlier = Some(self.slots[value]).filter(|&slot| slot != PENDING)?;
+        let (dtype, span) = (
+            self.builder.node(earlier).dtype,
+            self.builder.node(earlier).span,
+        );
+        let share = self.builder.bytes(dtype, span);
+        let memory = match self.kept.iter().find(|(own, _)| *own == value) {
+            Some(&(_, memory)) => memory,
+            None if self.builder.can_redirect(earlier, self.moving_points) => {
+                let bytes = share.checked_mul(self.inner_tiles)?;
+                self.room_to_keep = self.room_to_keep.checked_sub(bytes)?;
+                let memory = self.builder.reserve(dtype, span, bytes);
+                self.builder
+                    .redirect(earlier, Action::Recall(share), memory);
+                self.kept.push((value, memory));
+                memory
+            }
+            None => return None,
+        };
+        Some(
+            self.builder
+                .push(Action::Recall(share), dtype, span, &[memory], u64::MAX),
+        )
+    }
+
+    /// Adds each tile's share of a `Reduce` or a `Total` to a new accumulator.
+    fn accumulate(&mut self, value: usize, from: Span, to: Span) -> Result<()> {
+        let instr = &self.kernel.code[value];
+        let (Expr::Reduce(op, operand) | Expr::Total(op, operand)) = instr.expr else {
+            return Ok(());
+        };
+        let (dtype, operand) = (instr.dtype, self.slots[operand as usize]);
+        let reducer = supported(Reducer::new(op, dtype))?;
+        let is_total = self.facts[value].level == Level::Total;
+        let folded = match !is_total && self.kernel.segments.is_some() {
+            true => self.builder.fold_segments(reducer, operand)?,
+            false => self.builder.fold(reducer, operand, from, to)?,
+        };
+        let action = Action::Accumulate(self.accumulators.len());
+        self.builder.push(action, dtype, to, &[folded], u64::MAX);
+
+        let level_bytes = self.builder.bytes(dtype, to);
+        // A segment's tiles need not lie on the grid, which may give it twice as many.
+        let depth = stack_depth(if is_total {
+            usize::MAX
+        } else {
+            2 * self.inner_tiles
+        });
+        let slot = self.builder.reserve(dtype, to, depth * level_bytes);
+        self.accumulators.push(Accumulator {
+            slot,
+            span: to,
+            level_bytes,
+            reducer,
+            identity: op.identity(dtype),
+        });
+        self.slots[value] = slot;
+        Ok(())
+    }
+
+    fn store<'s>(&mut self, stores: impl Iterator<Item = &'s Store>, span: Span) -> Result<()> {
+        let in_place = self.kernel.in_place;
+        let mut values = Vec::new();
+        for store in stores {
+            let mut value = self.builder.widen(self.slots[store.value as usize], span)?;
+            if in_place && self.builder.node(value).is_borrowed() {
+                value = self.builder.detach(value)?;
+            }
+            values.push((store, value));
+        }
+        let mut values = values.into_iter();
+        values.try_for_each(|(store, value)| {
+            self.builder
+                .store(value, store.buffer, &store.index, !in_place)
+        })
+    }
+
+    /// What each row adds to the totals, and what it stores.
+    fn row_results(&mut self) -> Result<()> {
+        let (kernel, facts) = (self.kernel, self.facts);
+        for value in (0..facts.len()).filter(|&value| facts[value].level == Level::Total) {
+            self.accumulate(value, self.row_span, Span::Single)?;
+        }
+        let stores = kernel
+            .stores
+            .iter()
+            .filter(|store| kernel.store_level(store) == Level::Row);
+        self.store(stores, self.row_span)
+    }
+
+    fn total_stage(&mut self) -> Result<()> {
+        self.builder.begin_stage(0);
+        let kernel = self.kernel;
+        for store in kernel
+            .stores
+            .iter()
+            .filter(|store| kernel.store_level(store) == Level::Total)
+        {
+            let strides = store.index.strides.iter().map(|_| 0).collect();
+            let index = Linear {
+                offset: store.index.offset,
+                strides,
+            };
+            self.builder.store(
+                self.slots[store.value as usize],
+                store.buffer,
+                &index,
+                false,
+            )?;
+        }
+        Ok(())
+    }
+}

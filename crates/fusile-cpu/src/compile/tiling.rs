@@ -1,0 +1,131 @@
+//! The choice of a tile's axes and extents.
+
+use fusile_ir::kernel::{Expr, Kernel, Segments, ValueFacts};
+
+use super::cost;
+use crate::grid::{Axis, Cuts, Grid, Tiling};
+
+/// The size of a register of the widest dtype in a kernel. A few of them fit the L1 cache, and a
+/// loop over one takes long beside the call to it.
+const TILE_BYTES: usize = 4096;
+
+/// The width of a tile that transposes.
+const TRANSPOSING_WIDTH: usize = 32;
+
+/// Widths are multiples of this where they can be, so that vector loops have no tail.
+const WHOLE_VECTORS: usize = 64;
+
+/// A tiling, with its grid and about how many processor cycles the kernel then takes.
+#[allow(missing_docs)]
+pub struct Choice {
+    pub tiling: Tiling,
+    pub grid: Grid,
+    pub cycles: f64,
+}
+
+/// The cheapest tiling.
+pub fn choose(kernel: &Kernel, facts: &[ValueFacts]) -> Choice {
+    let cuts = cuts(kernel);
+    let sizes = kernel.code.iter().map(|instr| instr.dtype.real().size());
+    let points = TILE_BYTES / sizes.max().unwrap_or(1).max(2);
+    let (tiling, cycles) = match &kernel.segments {
+        Some(segments) => {
+            let tiling = for_segments(kernel, segments, points);
+            (tiling, cost::of_segments(kernel, segments))
+        }
+        None => {
+            let one_point = Tiling {
+                axes: [None; 2],
+                extents: [1; 2],
+            };
+            candidates(&kernel.extents, points)
+                .map(|tiling| (tiling, cost::of_tiling(kernel, facts, &cuts, tiling)))
+                .min_by(|a, b| a.1.total_cmp(&b.1))
+                .unwrap_or((one_point, 0.0))
+        }
+    };
+    let axes = cuts.into_iter().enumerate().map(|(axis, cuts)| {
+        // How many rows of unequal length fill a tile is found as they come.
+        let is_ragged = kernel.segments.is_some() && tiling.axes[1] == Some(axis);
+        Axis::new(
+            cuts,
+            if is_ragged {
+                kernel.extents[axis]
+            } else {
+                tiling.step(axis)
+            },
+        )
+    });
+    Choice {
+        tiling,
+        grid: Grid(axes.collect()),
+        cycles,
+    }
+}
+
+fn cuts(kernel: &Kernel) -> Vec<Cuts> {
+    let mut cuts: Vec<Cuts> = kernel
+        .extents
+        .iter()
+        .map(|&end| Cuts::from_slice(&[end]))
+        .collect();
+    for instr in &kernel.code {
+        let (Expr::Within(region) | Expr::Load { guard: region, .. }) = &instr.expr else {
+            continue;
+        };
+        for bound in region {
+            for cut in [bound.start, bound.end] {
+                if let (Err(place), true) = (cuts[bound.axis].binary_search(&cut), cut > 0) {
+                    cuts[bound.axis].insert(place, cut);
+                }
+            }
+        }
+    }
+    cuts
+}
+
+/// For each axis across: one long line, then whole lines and a square down each other axis.
+fn candidates(extents: &[usize], points: usize) -> impl Iterator<Item = Tiling> {
+    let axes = move || {
+        (0..extents.len())
+            .rev()
+            .filter(move |&axis| extents[axis] > 1)
+    };
+    axes().flat_map(move |across| {
+        let extent = extents[across];
+        let even_width = extent
+            .div_ceil(extent.div_ceil(points))
+            .next_multiple_of(WHOLE_VECTORS);
+        let line = Tiling {
+            axes: [Some(across), None],
+            extents: [even_width.min(extent), 1],
+        };
+        let whole = (extent <= points / 2).then_some(extent);
+        let square = (extent > TRANSPOSING_WIDTH).then_some(TRANSPOSING_WIDTH);
+        let rectangles = axes()
+            .filter(move |&down| down != across)
+            .flat_map(move |down| {
+                whole.into_iter().chain(square).map(move |width| Tiling {
+                    axes: [Some(across), Some(down)],
+                    extents: [width, (points / width).min(extents[down])],
+                })
+            });
+        std::iter::once(line).chain(rectangles)
+    })
+}
+
+/// Entries go across. Rows go down if each one's segment starts where the last one's ends, and if
+/// no index map steps along both: the entries of many rows are then one line.
+fn for_segments(kernel: &Kernel, segments: &Segments, points: usize) -> Tiling {
+    let entries = kernel.outer_rank;
+    let rows = (0..entries).rev().find(|&axis| {
+        let mixes =
+            |index: &fusile_ir::Linear| index.strides[axis] != 0 && index.strides[entries] != 0;
+        segments.index.strides[axis] == 1 && !kernel.indices().any(mixes)
+    });
+    let height = rows.map_or(1, |axis| kernel.extents[axis].min(points));
+    Tiling {
+        axes: [Some(entries), rows],
+        extents: [kernel.extents[entries].min(2 * points), height],
+    }
+}

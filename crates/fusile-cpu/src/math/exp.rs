@@ -1,0 +1,125 @@
+//! The exponential, and the functions built on it.
+
+use num_traits::{WrappingAdd, WrappingSub};
+
+use super::{Real, limit, log2, pick, polynomial};
+
+/// `exp(x)` as `2^k (1 + excess)`.
+struct Reduced<T> {
+    /// `k + ROUNDER`.
+    rounded: T,
+    excess: T,
+}
+
+impl<T: Real> Reduced<T> {
+    /// `2^k exp(r)`.
+    #[inline(always)]
+    fn new(rounded: T, r: T) -> Self {
+        let excess = (r * r).mul_add(polynomial(r, T::EXP), r);
+        Self { rounded, excess }
+    }
+
+    #[inline(always)]
+    fn of(x: T) -> Self {
+        let rounded = x.mul_add(T::LOG2_E(), T::ROUNDER);
+        let k = rounded - T::ROUNDER;
+        let [high, low] = T::LN_2_PARTS;
+        Self::new(rounded, k.mul_add(-low, k.mul_add(-high, x)))
+    }
+
+    /// `k + bias`, which must not be negative.
+    #[inline(always)]
+    fn exponent(&self, bias: u32) -> T::Bits {
+        let k = self.rounded.bits().wrapping_sub(&T::ROUNDER.bits());
+        k.wrapping_add(&bias.into())
+    }
+
+    /// Scales in two halves, so that overflow and subnormals need no case of their own.
+    #[inline(always)]
+    fn value(&self) -> T {
+        let both = self.exponent(2 * T::BIAS);
+        let first = T::power_of_two(both >> 1);
+        let second = T::power_of_two(both.wrapping_sub(&(both >> 1)));
+        self.excess.mul_add(first, first) * second
+    }
+
+    /// `(exp(x) - 1) / 2`, which is finite wherever `exp(x)` is.
+    #[inline(always)]
+    fn half_of_expm1(&self) -> T {
+        let half_scale = T::power_of_two(self.exponent(T::BIAS - 1));
+        self.excess.mul_add(half_scale, half_scale - T::of(0.5))
+    }
+}
+
+/// The power of two beyond which everything overflows, or underflows to zero.
+#[inline(always)]
+fn saturating_power<T: Real>() -> T {
+    T::of(f64::from(T::BIAS) + T::FRACTION_BITS as f64 + 2.0)
+}
+
+/// Beyond this, `exp(-x)` vanishes beside 1.
+#[inline(always)]
+fn vanishing<T: Real>() -> T {
+    T::of(T::FRACTION_BITS as f64 + 3.0) * T::LN_2()
+}
+
+#[inline(always)]
+pub fn exp<T: Real>(x: T) -> T {
+    let bound = saturating_power::<T>() * T::LN_2();
+    Reduced::of(limit(x, -bound, bound)).value()
+}
+
+#[inline(always)]
+pub fn exp2<T: Real>(x: T) -> T {
+    let x = limit(x, -saturating_power::<T>(), saturating_power());
+    let rounded = x + T::ROUNDER;
+    Reduced::new(rounded, (x - (rounded - T::ROUNDER)) * T::LN_2()).value()
+}
+
+#[inline(always)]
+pub fn expm1<T: Real>(x: T) -> T {
+    let overflowing = T::of(f64::from(T::BIAS) + 1.25) * T::LN_2();
+    let half = Reduced::of(limit(x, -vanishing::<T>(), overflowing)).half_of_expm1();
+    pick(x.abs() < T::epsilon() * T::epsilon(), x, half + half)
+}
+
+#[inline(always)]
+pub fn tanh<T: Real>(x: T) -> T {
+    let doubled = x.abs() + x.abs();
+    let half = Reduced::of(pick(vanishing::<T>() < doubled, vanishing(), doubled)).half_of_expm1();
+    (half / (half + T::one())).copysign(x)
+}
+
+/// The domain of [`sinh`] and [`cosh`].
+#[inline(always)]
+pub fn hyperbolic_domain<T: Real>(x: T) -> bool {
+    x.abs() < T::of(T::BIAS.into()) * T::LN_2()
+}
+
+#[inline(always)]
+pub fn sinh<T: Real>(x: T) -> T {
+    let grown = expm1(x.abs());
+    (T::of(0.5) * (grown + grown / (grown + T::one()))).copysign(x)
+}
+
+#[inline(always)]
+pub fn cosh<T: Real>(x: T) -> T {
+    let grown = exp(x.abs());
+    grown.mul_add(T::of(0.5), T::of(0.5) / grown)
+}
+
+/// The domain of [`pow`].
+#[inline(always)]
+pub fn pow_domain(x: f32, y: f32) -> bool {
+    x.is_finite() & y.is_finite() & ((x != 0.0) | (y != 0.0))
+}
+
+/// Works in float64, so that a power that float32 can hold comes out exactly.
+#[inline(always)]
+pub fn pow(x: f32, y: f32) -> f32 {
+    let magnitude = exp2(f64::from(y) * log2(f64::from(x.abs()))) as f32;
+    let whole = y.trunc() == y;
+    let odd = whole & ((0.5 * y).trunc() != 0.5 * y);
+    let signed = pick(odd, magnitude.copysign(x), magnitude);
+    pick((x < 0.0) & !whole, f32::NAN, signed)
+}

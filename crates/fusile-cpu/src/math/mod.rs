@@ -1,0 +1,37 @@
+//! Elementary functions without branches, so that a loop over one becomes vector code.
+//!
+//! Each is written once for both float types, relies on a fused multiply-add, and stays within
+//! 4 ULP. Where a function names a domain, the caller sends other arguments to the C library.
+
+mod exp;
+mod log;
+mod real;
+mod trig;
+
+pub use exp::{cosh, exp, exp2, expm1, hyperbolic_domain, pow, pow_domain, sinh, tanh};
+pub use log::{acosh, asinh, atanh, inverse_hyperbolic_domain, log, log1p, log2, log10};
+pub use real::Real;
+pub use trig::{acos, asin, atan, atan2, atan2_domain, hypot, sin_cos, tan, trig_domain};
+
+/// `if` with both sides already computed, which leaves the compiler no branch to keep.
+#[inline(always)]
+pub fn pick<T>(condition: bool, yes: T, no: T) -> T {
+    if condition { yes } else { no }
+}
+
+/// Like `clamp`, in two instructions. NaN stays NaN.
+#[inline(always)]
+fn limit<T: Real>(x: T, least: T, greatest: T) -> T {
+    let x = pick(least > x, least, x);
+    pick(greatest < x, greatest, x)
+}
+
+/// The polynomial with these coefficients, highest degree first.
+#[inline(always)]
+fn polynomial<T: Real>(x: T, coefficients: &[T]) -> T {
+    let mut sum = coefficients[0];
+    for &coefficient in &coefficients[1..] {
+        sum = sum.mul_add(x, coefficient);
+    }
+    sum
+}
