@@ -28,6 +28,7 @@ pub mod internal {
 
     pub use crate::array::Part;
     pub use crate::elementwise::{Ufunc, checked_scalar, common_dtype};
+    pub use crate::engine::device::adopt_device;
     pub use crate::engine::hooks::{Hooks, Site, install_hooks};
     pub use crate::evaluation::{flush, reset_peak_bytes, set_fusion};
     pub use crate::primitives::*;

@@ -143,14 +143,17 @@ fn check_all<T: Tested>() {
         });
     }
     let pair = [Expr::Unary(UnaryOp::Sin, 0), Expr::Unary(UnaryOp::Cos, 0)];
-    check("Sin beside Cos".into(), &x, &pair, |i| f64::sin(x[0][i].as_()));
+    check("Sin beside Cos".into(), &x, &pair, |i| {
+        f64::sin(x[0][i].as_())
+    });
 
     let grid = special::<T>()
         .into_iter()
         .flat_map(|a| special::<T>().into_iter().map(move |b| (a, b)));
     let mut others = samples::<T>(1);
     Rng::with_seed(2).shuffle(&mut others);
-    let (left, right): (Vec<T>, Vec<T>) = grid.chain(samples::<T>(0).into_iter().zip(others)).unzip();
+    let (left, right): (Vec<T>, Vec<T>) =
+        grid.chain(samples::<T>(0).into_iter().zip(others)).unzip();
     let pairs = [left, right];
     for (op, exact) in BINARY {
         let want = |i: usize| exact(pairs[0][i].as_(), pairs[1][i].as_());

@@ -15,7 +15,8 @@ use super::{hooks, settings};
 
 /// Everything that belongs to one open device. It lives as long as the process.
 struct Context {
-    address: Address,
+    /// None if it was adopted, and so has no name that finds it.
+    address: Option<Address>,
     backend: &'static dyn device::Device,
     pool: Pool,
     graph: Mutex<Graph>,
@@ -196,7 +197,7 @@ fn find(address: Address) -> Option<Device> {
         .lock()
         .iter()
         .copied()
-        .find(|device| device.0.address == address)
+        .find(|device| device.0.address == Some(address))
 }
 
 fn gpu_options() -> Options {
@@ -214,11 +215,25 @@ fn open(address: Address) -> Result<Device> {
         return Ok(device);
     }
     let (threads, limit) = (settings::threads()?, settings::memory_limit()?);
-    let backend: &'static dyn device::Device = Box::leak(match address {
+    let backend = match address {
         Address::Cpu => fusile_cpu::open(threads)?,
         Address::Gpu(backend, ordinal) => fusile_gpu::open(backend, ordinal, &gpu_options())?,
-    });
-    let pool = Pool::new(backend, limit);
+    };
+    Ok(register(backend, Some(address), limit))
+}
+
+/// Runs arrays on a back end of the caller's own, such as one that fails on purpose.
+pub fn adopt_device(backend: Box<dyn device::Device>) -> Device {
+    register(backend, None, None)
+}
+
+fn register(
+    backend: Box<dyn device::Device>,
+    address: Option<Address>,
+    memory_limit: Option<u64>,
+) -> Device {
+    let backend: &'static dyn device::Device = Box::leak(backend);
+    let pool = Pool::new(backend, memory_limit);
     let device = Device(Box::leak(Box::new(Context {
         address,
         backend,
@@ -229,7 +244,7 @@ fn open(address: Address) -> Result<Device> {
         plans_made: AtomicU64::new(0),
     })));
     OPENED.lock().push(device);
-    Ok(device)
+    device
 }
 
 fn first_that_works() -> Result<Device> {
