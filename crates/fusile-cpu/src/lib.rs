@@ -21,7 +21,7 @@ use fusile_ir::Result;
 use fusile_ir::device::{Device, DeviceInfo, Executable, Handle, Limits, MatMul};
 use fusile_ir::kernel::Kernel;
 
-use pool::Pool;
+pub use pool::Pool;
 
 /// The CPU device, with this many threads or one for each core.
 ///
@@ -29,7 +29,14 @@ use pool::Pool;
 /// None at present: threads start when the first large kernel runs.
 pub fn open(threads: Option<usize>) -> Result<Box<dyn Device>> {
     let cores = || std::thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = threads.unwrap_or_else(cores).max(1);
+    Ok(open_on(Arc::new(Pool::new(
+        threads.unwrap_or_else(cores).max(1),
+    ))))
+}
+
+/// The CPU device, on threads that the caller may use too.
+pub fn open_on(pool: Arc<Pool>) -> Box<dyn Device> {
+    let threads = pool.threads();
     let plural = if threads == 1 { "" } else { "s" };
     let info = DeviceInfo {
         name: "cpu".into(),
@@ -42,8 +49,7 @@ pub fn open(threads: Option<usize>) -> Result<Box<dyn Device>> {
             operations: 512,
         },
     };
-    let pool = Arc::new(Pool::new(threads));
-    Ok(Box::new(Cpu { info, pool }))
+    Box::new(Cpu { info, pool })
 }
 
 /// Every call finishes its work before it returns, so there is no queue to wait for.

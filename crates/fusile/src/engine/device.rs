@@ -11,7 +11,7 @@ use parking_lot::{Mutex, MutexGuard};
 use super::graph::Graph;
 use super::memory::Pool;
 use super::plans::PlanCache;
-use super::{hooks, settings};
+use super::{hooks, settings, threads};
 
 /// Everything that belongs to one open device. It lives as long as the process.
 struct Context {
@@ -214,9 +214,9 @@ fn open(address: Address) -> Result<Device> {
     if let Some(device) = find(address) {
         return Ok(device);
     }
-    let (threads, limit) = (settings::threads()?, settings::memory_limit()?);
+    let (threads, limit) = (threads::pool()?, settings::memory_limit()?);
     let backend = match address {
-        Address::Cpu => fusile_cpu::open(threads)?,
+        Address::Cpu => fusile_cpu::open_on(threads.clone()),
         Address::Gpu(backend, ordinal) => fusile_gpu::open(backend, ordinal, &gpu_options())?,
     };
     Ok(register(backend, Some(address), limit))

@@ -13,6 +13,7 @@ pub(crate) mod plans;
 pub(crate) mod recorder;
 mod settings;
 mod snapshot;
+pub(crate) mod threads;
 
 use fusile_ir::graph::{NodeId, Op};
 use fusile_ir::{DType, ErrorKind, Layout, Result, error};

@@ -10,6 +10,7 @@ use fusile_plan::{Options, Plan, Step, Work};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use super::threads::on_host_threads;
 use crate::Device;
 
 pub(crate) static FUSION: AtomicBool = AtomicBool::new(true);
@@ -27,6 +28,12 @@ pub(super) struct Prepared {
 pub(super) struct Failure {
     pub cause: Error,
     pub node: Option<NodeId>,
+}
+
+impl From<Error> for Failure {
+    fn from(cause: Error) -> Self {
+        Self { cause, node: None }
+    }
 }
 
 /// Two generations: a plan that is not used for a whole one is forgotten.
@@ -85,8 +92,7 @@ fn prepare_or_cut(
 ) -> Result<Prepared, Failure> {
     device.count_plan();
     loop {
-        let plan =
-            fusile_plan::plan(program, options).map_err(|cause| Failure { cause, node: None })?;
+        let plan = fusile_plan::plan(program, options)?;
         match (prepare(device, &plan.steps), options.smaller()) {
             (Ok(executables), _) => return Ok(Prepared { plan, executables }),
             (Err(failure), Some(smaller)) if failure.cause.kind() == ErrorKind::Compile => {
@@ -124,10 +130,12 @@ fn prepare(device: Device, steps: &[Step]) -> Result<Vec<Arc<dyn Executable>>, F
             .iter()
             .map(prepare_step)
             .collect::<Result<_, _>>()?,
-        false => distinct
-            .par_iter()
-            .map(prepare_step)
-            .collect::<Result<_, _>>()?,
+        false => on_host_threads(|| {
+            distinct
+                .par_iter()
+                .map(prepare_step)
+                .collect::<Result<_, _>>()
+        })??,
     };
     Ok(positions
         .into_iter()

@@ -1,5 +1,6 @@
 //! Turns reads and writes of arrays into nodes. This is the hot path of every operation.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use fusile_ir::graph::{Node, NodeId, Op, Operands};
@@ -35,6 +36,24 @@ pub(crate) fn record(
     Ok(Array::new(device, &mut recorder.graph, node))
 }
 
+thread_local! {
+    static UNBROKEN: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Records the few operations of `work` with no flush among them, which would store their
+/// temporaries. One that is due happens first.
+pub fn unbroken<T>(device: Device, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            UNBROKEN.set(self.0);
+        }
+    }
+    drop(Recorder::begin(device)?);
+    let _restore = Restore(UNBROKEN.replace(true));
+    work()
+}
+
 impl Recorder {
     /// Starts an operation, after a flush if one is due.
     #[inline]
@@ -42,7 +61,7 @@ impl Recorder {
         let site = hooks::site();
         let mut graph = device.graph();
         let pending = graph.fresh().len();
-        if graph.budget.is_due(pending) {
+        if !UNBROKEN.get() && graph.budget.is_due(pending) {
             drop(graph);
             hooks::blocking(|| super::flush(device))?;
             graph = device.graph();
