@@ -1,4 +1,4 @@
-//! Loads, gathers and stores. A slot outside the box or its guard touches no memory.
+//! Loads, gathers and stores.
 
 use fusile_ir::kernel::{Bound, BufferId, Level, Value};
 use fusile_ir::{DType, Linear};
@@ -39,25 +39,17 @@ impl Emitter<'_> {
         let dtype = self.kernel.code[value as usize].dtype;
         let (map, axes) = (self.maps[value as usize], self.facts[value as usize].axes);
         for served in self.accesses(map, axes) {
-            let mut conditions = self.inside_on(axes, served[0]);
-            conditions.extend(self.within(value, guard, served[0]));
-            let position = self.position(map, index, served[0]);
+            let conditions = self.within(value, guard, served[0]);
+            let element = format!("buffer{buffer}[{}]", self.position(map, index, served[0]));
             if let [slot] = served[..] {
-                self.read(
-                    value,
-                    slot,
-                    &conditions,
-                    &format!("buffer{buffer}[{position}]"),
-                );
+                let loaded =
+                    self.read(value, slot, conditions, &CType(dtype).to_string(), &element);
+                self.define(value, slot, &loaded);
                 continue;
             }
             let ctype = self.vector_type(dtype, served.len());
-            let vector = self.temporary(&ctype, "{0}");
-            emit!(
-                self,
-                "if ({}) {vector} = *(GLOBAL {ctype} *)&buffer{buffer}[{position}];",
-                all(&conditions)
-            );
+            let elements = format!("*(GLOBAL {ctype} *)&{element}");
+            let vector = self.read(value, served[0], conditions, &ctype, &elements);
             for (step, &slot) in served.iter().enumerate() {
                 self.define(value, slot, &format!("{vector}.at[{step}]"));
             }
@@ -68,23 +60,42 @@ impl Emitter<'_> {
         let last = self.parameter(Parameter::LastOf(buffer));
         let is_long = self.kernel.code[position as usize].dtype == DType::Int64;
         let unsigned = if is_long { "u64" } else { "uindex_t" };
-        let axes = self.facts[value as usize].axes;
-        for slot in self.slots(axes) {
+        let ctype = CType(self.kernel.code[value as usize].dtype).to_string();
+        for slot in self.slots(self.facts[value as usize].axes) {
             let at = self.variable(position, slot);
-            let element = format!(
-                "buffer{buffer}[({unsigned}){at} < ({unsigned}){last} ? (index_t){at} : {last}]"
+            let clamped = format!("({unsigned}){at} < ({unsigned}){last} ? (index_t){at} : {last}");
+            let loaded = self.read(
+                value,
+                slot,
+                Vec::new(),
+                &ctype,
+                &format!("buffer{buffer}[{clamped}]"),
             );
-            self.read(value, slot, &self.inside_on(axes, slot), &element);
+            self.define(value, slot, &loaded);
         }
     }
 
-    fn read(&mut self, value: Value, slot: Slot, conditions: &[String], element: &str) {
-        let (ctype, name) = (
-            CType(self.kernel.code[value as usize].dtype),
-            self.variable(value, slot),
-        );
-        emit!(self, "{ctype} {name} = {{0}};");
-        emit!(self, "if ({}) {name} = {element};", all(conditions));
+    /// Reads `place` into a new variable, if the conditions hold.
+    fn read(
+        &mut self,
+        value: Value,
+        slot: Slot,
+        mut conditions: Vec<String>,
+        ctype: &str,
+        place: &str,
+    ) -> String {
+        // Segments leave many slots outside, and their loads would crowd the cache.
+        if self.kernel.segments.is_some()
+            && self.varies_in(Dim::Along, self.facts[value as usize].axes)
+        {
+            conditions.push(self.inside(Dim::Along, slot));
+        }
+        if conditions.is_empty() {
+            return self.temporary(ctype, place);
+        }
+        let loaded = self.temporary(ctype, "{0}");
+        emit!(self, "if ({}) {loaded} = {place};", all(&conditions));
+        loaded
     }
 
     /// The positions in [`fusile_ir::kernel::Kernel::stores`] of those at `level`.

@@ -46,7 +46,7 @@ impl Emitter<'_> {
                 self.segment(&pass, segments)
             } else if self.schedule.walk == Walk::Held {
                 if number == 0 {
-                    self.place(Dim::Along, "0", &length);
+                    self.place(Dim::Along, &self.first_slot(Dim::Along, "0"), &length, "0");
                 }
                 let folds = self.start_folds(&pass.reductions);
                 self.visit(&pass, &folds);
@@ -63,9 +63,10 @@ impl Emitter<'_> {
     pub(super) fn walk(&mut self, pass: &Pass, first: &str, end: &str, every: &str) -> Vec<Fold> {
         self.hoist(&pass.inputs, Level::Row);
         let folds = self.start_folds(&pass.reductions);
+        let first = self.first_slot(Dim::Along, first);
         let step = format!("{every} * {}", self.schedule[Dim::Along].span());
-        self.fold_loop(&folds, [first, end, &step], |this, folds| {
-            this.place(Dim::Along, "at", end);
+        self.fold_loop(&folds, [&first, end, &step], |this, folds| {
+            this.place(Dim::Along, "at", end, "at");
             this.visit(pass, folds);
         });
         self.combine_lanes(&folds);
@@ -153,11 +154,8 @@ impl Emitter<'_> {
         }
         emit!(self, "const i32 across = deferred[turn], lane = thread;");
         let rows = self.size(Size::Count(Dim::Across));
-        self.place(
-            Dim::Across,
-            &format!("tile * {}", usual[Dim::Across].span()),
-            &rows,
-        );
+        let row = format!("tile * {} + across", usual[Dim::Across].span());
+        self.place(Dim::Across, &row, &rows, "0");
         self.bound_segment(segments);
         let folds = self.walk(pass, "begin", "end", "1");
         self.schedule = usual;

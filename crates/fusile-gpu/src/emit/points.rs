@@ -45,19 +45,25 @@ impl Emitter<'_> {
         }
     }
 
-    /// Declares the coordinates of the slots in a span of `dim` that starts at `first`.
-    /// Those at or past `end` are outside.
-    pub(super) fn place(&mut self, dim: Dim, first: &str, end: &str) {
+    /// Where the thread's first slot is, in a span of `dim` that starts at `start`.
+    pub(super) fn first_slot(&self, dim: Dim, start: &str) -> String {
+        format!("{start} + {} * {}", name(dim), self.schedule[dim].vector)
+    }
+
+    /// Declares the coordinates of the thread's slots in `dim`, of which the first is at `first`.
+    ///
+    /// A slot at or past `end` is outside. It takes the coordinates of `stand_in`, a point that is
+    /// inside, so that its loads need no condition.
+    pub(super) fn place(&mut self, dim: Dim, first: &str, end: &str, stand_in: &str) {
         let (tiling, dim) = (self.schedule[dim].clone(), name(dim));
         for run in 0..tiling.unroll {
-            let (slot, skipped) = (run * tiling.vector, run * tiling.vector * tiling.threads);
-            let mut rest = format!("{dim}_at{slot}");
+            let at = format!("{first} + {}", run * tiling.vector * tiling.threads);
+            let mut rest = format!("{dim}_at{run}");
+            emit!(self, "const bool {dim}_inside{run} = {at} < {end};");
             emit!(
                 self,
-                "const index_t {rest} = {first} + {dim} * {} + {skipped};",
-                tiling.vector
+                "const index_t {rest} = {dim}_inside{run} ? {at} : {stand_in};"
             );
-            emit!(self, "const bool {dim}_inside{run} = {rest} < {end};");
             for (position, &axis) in tiling.axes.iter().enumerate().rev() {
                 let coordinate;
                 (rest, coordinate) = match position {
@@ -86,7 +92,7 @@ impl Emitter<'_> {
         (quotient, remainder)
     }
 
-    fn varies_in(&self, dim: Dim, axes: u64) -> bool {
+    pub(super) fn varies_in(&self, dim: Dim, axes: u64) -> bool {
         self.schedule[dim]
             .axes
             .iter()
@@ -134,14 +140,6 @@ impl Emitter<'_> {
         )
     }
 
-    /// The conditions that a slot's coordinates on `axes` are inside the box.
-    pub(super) fn inside_on(&self, axes: u64, slot: Slot) -> Vec<String> {
-        let dims = Dim::ALL
-            .into_iter()
-            .filter(|&dim| self.varies_in(dim, axes));
-        dims.map(|dim| self.inside(dim, slot)).collect()
-    }
-
     /// The conditions that a slot's row exists.
     pub(super) fn row_exists(&self, slot: Slot) -> Vec<String> {
         let mut conditions = vec![self.inside(Dim::Across, slot)];
@@ -173,17 +171,18 @@ impl Emitter<'_> {
         }
     }
 
-    /// The value of the index map at position `map`.
+    /// The value of the index map at position `map`. The terms that most slots share come first.
     pub(super) fn position(&mut self, map: usize, index: &Linear, slot: Slot) -> String {
-        let mut sum = self.parameter(Parameter::Offset { map });
-        for (axis, &stride) in index
-            .strides
+        let mut dims = Dim::ALL;
+        dims.sort_by_key(|&dim| (dim == Dim::Along, self.schedule[dim].unroll));
+        let axes: Vec<usize> = dims
             .iter()
-            .enumerate()
-            .filter(|(_, stride)| **stride != 0)
-        {
+            .flat_map(|&dim| self.schedule[dim].axes.clone())
+            .collect();
+        let mut sum = self.parameter(Parameter::Offset { map });
+        for axis in axes.into_iter().filter(|&axis| index.strides[axis] != 0) {
             sum += &format!(" + {}", self.coordinate(axis, slot));
-            if stride != 1 {
+            if index.strides[axis] != 1 {
                 sum += &format!(" * {}", self.parameter(Parameter::Stride { map, axis }));
             }
         }

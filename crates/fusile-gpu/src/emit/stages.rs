@@ -36,29 +36,49 @@ impl Emitter<'_> {
         self.finish_totals(&totals, folds, if is_split { "tile" } else { "GROUP" });
     }
 
-    fn place_tile(&mut self) {
-        let mut column = "tile".to_owned();
-        if !self.schedule[Dim::Down].axes.is_empty() {
-            let row;
-            (row, column) = self.divide("tile", Size::TilesAcross);
-            self.place_span(Dim::Down, &row);
-        }
-        self.place_span(Dim::Across, &column);
+    /// For each dimension of rows, where the thread's first slot in the tile is, and the end.
+    fn corner(&mut self) -> Vec<(Dim, String, String)> {
+        let spans = if self.schedule[Dim::Down].axes.is_empty() {
+            vec![(Dim::Across, "tile".into())]
+        } else {
+            let (row, column) = self.divide("tile", Size::TilesAcross);
+            vec![(Dim::Across, column), (Dim::Down, row)]
+        };
+        let locate = |(dim, span): (Dim, String)| {
+            let first = self.first_slot(dim, &format!("({span}) * {}", self.schedule[dim].span()));
+            (
+                dim,
+                self.temporary("const index_t", &first),
+                self.size(Size::Count(dim)),
+            )
+        };
+        spans.into_iter().map(locate).collect()
     }
 
-    fn place_span(&mut self, dim: Dim, number: &str) {
-        let count = self.size(Size::Count(dim));
-        self.place(
-            dim,
-            &format!("({number}) * {}", self.schedule[dim].span()),
-            &count,
-        );
+    fn place_tile(&mut self) {
+        for (dim, first, end) in self.corner() {
+            self.place(dim, &first, &end, "0");
+        }
     }
 
     fn whole_tile(&mut self, totals: &[Fold]) {
-        self.place_tile();
-        self.passes();
-        self.finish_rows(totals);
+        if self.kernel.passes() > 0 {
+            self.place_tile();
+            self.passes();
+            return self.finish_rows(totals);
+        }
+        // Without barriers an idle thread can leave, and the others read only their own points.
+        let corner = self.corner();
+        let inside: Vec<String> = corner
+            .iter()
+            .map(|(_, first, end)| format!("{first} < {end}"))
+            .collect();
+        self.block(&format!("if ({})", all(&inside)), |this| {
+            for (dim, first, end) in &corner {
+                this.place(*dim, first, end, first);
+            }
+            this.finish_rows(totals);
+        });
     }
 
     /// The work after the last pass. Every load comes before the first store, so it can be in place.
@@ -93,11 +113,8 @@ impl Emitter<'_> {
         let first = format!("split * {}", self.schedule[Dim::Along].span());
         let vector = self.schedule[Dim::Across].vector;
         let partial = |this: &Self, fold: &Fold, split: &str| {
-            let (slot, step) = (fold.row[0], fold.row[0] % vector);
-            this.partial(
-                fold,
-                &format!("{split} * {rows} + across_at{} + {step}", slot - step),
-            )
+            let (run, step) = (fold.row[0] / vector, fold.row[0] % vector);
+            this.partial(fold, &format!("{split} * {rows} + across_at{run} + {step}"))
         };
         for fold in self.walk(&pass, &first, &length, &splits) {
             let owns = all(&self.owns_row(fold.row));
@@ -115,21 +132,8 @@ impl Emitter<'_> {
         }
         let folds = self.start_folds(&pass.reductions);
         let lanes = self.schedule[Dim::Along].threads;
-        self.block(
-            &format!("for (index_t at = lane; at < {splits}; at += {lanes})"),
-            |this| {
-                for fold in &folds {
-                    let exists = this.inside(Dim::Across, fold.row);
-                    let term = format!(
-                        "{exists} ? {} : {}",
-                        partial(this, fold, "at"),
-                        fold.accumulator
-                    );
-                    let term = this.temporary(CType(fold.dtype), &term);
-                    this.line(&fold.absorb(&term));
-                }
-            },
-        );
+        let header = format!("index_t at = lane; at < {splits}; at += {lanes}");
+        self.absorb_each(&folds, &header, |this, fold| partial(this, fold, "at"));
         self.combine_lanes(&folds);
         self.finish_folds(&folds);
     }
@@ -149,21 +153,29 @@ impl Emitter<'_> {
             let takers = self.size(Size::Takers);
             self.hand_off("0", &takers);
             folds = self.start_folds(totals);
-            self.block(
-                &format!("for (index_t at = thread; at < {takers}; at += {group})"),
-                |this| {
-                    for fold in &folds {
-                        let term = this.temporary(CType(fold.dtype), &this.partial(fold, "at"));
-                        this.line(&fold.absorb(&term));
-                    }
-                },
-            );
+            let header = format!("index_t at = thread; at < {takers}; at += {group}");
+            self.absorb_each(&folds, &header, |this, fold| this.partial(fold, "at"));
             self.combine_threads(&folds, 1, group);
         }
         self.finish_folds(&folds);
         self.stores_at(Level::Total)
             .into_iter()
             .for_each(|at| self.store(at));
+    }
+
+    /// Loops over partial results.
+    fn absorb_each(
+        &mut self,
+        folds: &[Fold],
+        header: &str,
+        partial: impl Fn(&Self, &Fold) -> String,
+    ) {
+        self.block(&format!("for ({header})"), |this| {
+            for fold in folds {
+                let term = this.temporary(CType(fold.dtype), &partial(this, fold));
+                this.line(&fold.absorb(&term));
+            }
+        });
     }
 
     /// A partial result's place in the scratch block.
