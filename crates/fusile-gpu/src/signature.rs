@@ -17,7 +17,10 @@ impl Signature {
     pub fn new(kernel: &Kernel, schedule: Schedule) -> Self {
         let mut kernel = kernel.clone();
         kernel.extents.fill(1);
-        kernel.in_place = false;
+        // Only guarded loads are written differently in place.
+        let is_guarded =
+            |expr: &Expr| matches!(expr, Expr::Load { guard, .. } if !guard.is_empty());
+        kernel.in_place &= kernel.code.iter().any(|instr| is_guarded(&instr.expr));
         kernel.buffers.iter_mut().for_each(|buffer| buffer.len = 1);
         for instr in &mut kernel.code {
             match &mut instr.expr {

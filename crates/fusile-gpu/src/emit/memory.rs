@@ -26,8 +26,11 @@ impl Emitter<'_> {
         firsts.map(served).collect()
     }
 
-    fn vector_type(&mut self, dtype: DType, length: usize) -> String {
+    fn access_type(&mut self, dtype: DType, length: usize) -> String {
         let (element, bytes) = (CType(dtype), dtype.size() * length);
+        if length == 1 {
+            return element.to_string();
+        }
         let name = format!("{element}x{length}");
         let definition =
             format!("typedef struct ALIGNED({bytes}) {{ {element} at[{length}]; }} {name};\n");
@@ -39,63 +42,37 @@ impl Emitter<'_> {
         let dtype = self.kernel.code[value as usize].dtype;
         let (map, axes) = (self.maps[value as usize], self.facts[value as usize].axes);
         for served in self.accesses(map, axes) {
-            let conditions = self.within(value, guard, served[0]);
-            let element = format!("buffer{buffer}[{}]", self.position(map, index, served[0]));
-            if let [slot] = served[..] {
-                let loaded =
-                    self.read(value, slot, conditions, &CType(dtype).to_string(), &element);
-                self.define(value, slot, &loaded);
-                continue;
-            }
-            let ctype = self.vector_type(dtype, served.len());
-            let elements = format!("*(GLOBAL {ctype} *)&{element}");
-            let vector = self.read(value, served[0], conditions, &ctype, &elements);
+            let ctype = self.access_type(dtype, served.len());
+            let at = |position: &str| format!("*(GLOBAL {ctype} *)&buffer{buffer}[{position}]");
+            let position = self.position(map, index, served[0]);
+            let guarded = all(&self.within(value, guard, served[0]));
+            let loaded = if guard.is_empty() {
+                self.temporary(&ctype, &at(&position))
+            } else if self.kernel.in_place {
+                let loaded = self.temporary(&ctype, "{0}");
+                emit!(self, "if ({guarded}) {loaded} = {};", at(&position));
+                loaded
+            } else {
+                // Reading the first element instead, which nobody writes, is faster than a branch.
+                self.temporary(&ctype, &at(&format!("{guarded} ? {position} : 0")))
+            };
             for (step, &slot) in served.iter().enumerate() {
-                self.define(value, slot, &format!("{vector}.at[{step}]"));
+                let part = if served.len() > 1 {
+                    format!(".at[{step}]")
+                } else {
+                    String::new()
+                };
+                self.define(value, slot, &format!("{loaded}{part}"));
             }
         }
     }
 
-    pub(super) fn gather(&mut self, value: Value, buffer: BufferId, position: Value) {
+    pub(super) fn gathered(&mut self, buffer: BufferId, position: Value, slot: Slot) -> String {
         let last = self.parameter(Parameter::LastOf(buffer));
         let is_long = self.kernel.code[position as usize].dtype == DType::Int64;
         let unsigned = if is_long { "u64" } else { "uindex_t" };
-        let ctype = CType(self.kernel.code[value as usize].dtype).to_string();
-        for slot in self.slots(self.facts[value as usize].axes) {
-            let at = self.variable(position, slot);
-            let clamped = format!("({unsigned}){at} < ({unsigned}){last} ? (index_t){at} : {last}");
-            let loaded = self.read(
-                value,
-                slot,
-                Vec::new(),
-                &ctype,
-                &format!("buffer{buffer}[{clamped}]"),
-            );
-            self.define(value, slot, &loaded);
-        }
-    }
-
-    /// Reads `place` into a new variable, if the conditions hold.
-    fn read(
-        &mut self,
-        value: Value,
-        slot: Slot,
-        mut conditions: Vec<String>,
-        ctype: &str,
-        place: &str,
-    ) -> String {
-        // Segments leave many slots outside, and their loads would crowd the cache.
-        if self.kernel.segments.is_some()
-            && self.varies_in(Dim::Along, self.facts[value as usize].axes)
-        {
-            conditions.push(self.inside(Dim::Along, slot));
-        }
-        if conditions.is_empty() {
-            return self.temporary(ctype, place);
-        }
-        let loaded = self.temporary(ctype, "{0}");
-        emit!(self, "if ({}) {loaded} = {place};", all(&conditions));
-        loaded
+        let at = self.variable(position, slot);
+        format!("buffer{buffer}[({unsigned}){at} < ({unsigned}){last} ? (index_t){at} : {last}]")
     }
 
     /// The positions in [`fusile_ir::kernel::Kernel::stores`] of those at `level`.
@@ -141,7 +118,7 @@ impl Emitter<'_> {
             if let [value] = &values[..] {
                 emit!(self, "if ({condition}) {target} = {value};");
             } else {
-                let ctype = self.vector_type(dtype, values.len());
+                let ctype = self.access_type(dtype, values.len());
                 let vector = self.temporary(&ctype, &format!("{{{{{}}}}}", values.join(", ")));
                 emit!(
                     self,

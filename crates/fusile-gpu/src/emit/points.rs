@@ -92,7 +92,7 @@ impl Emitter<'_> {
         (quotient, remainder)
     }
 
-    pub(super) fn varies_in(&self, dim: Dim, axes: u64) -> bool {
+    fn varies_in(&self, dim: Dim, axes: u64) -> bool {
         self.schedule[dim]
             .axes
             .iter()

@@ -105,7 +105,6 @@ impl Emitter<'_> {
                 ref index,
                 ref guard,
             } => return self.load(value, buffer, index, guard),
-            Expr::Gather(buffer, position) => return self.gather(value, buffer, position),
             Expr::Unary(UnaryOp::Sin | UnaryOp::Cos, angle) => {
                 let pair =
                     [UnaryOp::Sin, UnaryOp::Cos].map(|op| self.pending_use(op, angle, pending));
@@ -134,7 +133,7 @@ impl Emitter<'_> {
         }
     }
 
-    /// An instruction that touches no memory.
+    /// An instruction that is one expression in each slot.
     pub(super) fn expression(&mut self, value: Value, slot: Slot) -> String {
         let code = &self.kernel.code;
         let (instr, dtype) = (&code[value as usize], |operand: Value| {
@@ -151,7 +150,8 @@ impl Emitter<'_> {
             Expr::Unary(op, a) => ops::unary(op, dtype(a), &of(a)),
             Expr::Binary(op, a, b) => ops::binary(op, dtype(a), &of(a), &of(b)),
             Expr::Select(condition, a, b) => format!("{} ? {} : {}", of(condition), of(a), of(b)),
-            Expr::Load { .. } | Expr::Gather(..) | Expr::Reduce(..) | Expr::Total(..) => {
+            Expr::Gather(buffer, position) => self.gathered(buffer, position, slot),
+            Expr::Load { .. } | Expr::Reduce(..) | Expr::Total(..) => {
                 unreachable!("written as statements")
             }
         }

@@ -184,8 +184,12 @@ impl Rows<'_> {
     fn segments(&self, longest: usize) -> Schedule {
         let group = self.capabilities.group();
         let mean = self.length.div_ceil(self.count).min(longest).max(1);
-        let slots = self.traffic.affordable(4);
-        let lanes = (mean / slots).next_power_of_two().min(self.warp());
+        // The usual row takes one step, with few slots to spare.
+        let most = self
+            .traffic
+            .affordable(if self.length <= SMALL { 1 } else { 8 });
+        let lanes = mean.div_ceil(most).next_power_of_two().min(self.warp());
+        let slots = mean.div_ceil(lanes).clamp(most / 2, most).max(1);
         let along = self.inner(None).with_slots(1, slots).with_threads(lanes);
         let typical = Rows {
             length: mean,
