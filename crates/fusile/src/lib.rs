@@ -5,13 +5,25 @@
 #![deny(unsafe_op_in_unsafe_fn)]
 
 mod array;
+mod assignment;
+mod axes;
+mod comparison;
+mod creation;
 mod elementwise;
 mod engine;
 mod evaluation;
+pub mod linalg;
 mod primitives;
+mod products;
+mod reductions;
+mod shaping;
 mod transfer;
 
 pub use array::Array;
+pub use comparison::{allclose, array_equal};
+pub use creation::grids::{GridOrder, eye, meshgrid, sparse_meshgrid, tri, tril, triu};
+pub use creation::ranges::{arange, linspace};
+pub use creation::{Storage, full, ones, zeros};
 pub use elementwise::Operand;
 pub use elementwise::functions::*;
 pub use engine::device::{Device, DeviceListing, devices};
@@ -19,6 +31,11 @@ pub use evaluation::{Stats, evaluate, explain, stats, synchronize};
 pub use fusile_ir::{DType, Element, Error, ErrorKind, Kind, Number, Result, Scalar};
 pub use half::f16;
 pub use num_complex::Complex;
+pub use products::{dot, matmul, outer, vdot, vecdot};
+pub use reductions::Reduction;
+pub use shaping::indexing::{Index, Slice};
+pub use shaping::joining::{concatenate, diff, hstack, roll, stack, vstack};
+pub use shaping::views::broadcast_arrays;
 
 /// What fusile's other crates build on. Unstable: it may change in any release.
 #[doc(hidden)]
@@ -27,6 +44,7 @@ pub mod internal {
     pub use fusile_ir::{Func, Layout, Linear, MAX_RANK, Shape, ShapeText, Strides, ensure, error};
 
     pub use crate::array::Part;
+    pub use crate::creation::ranges::linspace_between;
     pub use crate::elementwise::{Ufunc, checked_scalar, common_dtype};
     pub use crate::engine::device::adopt_device;
     pub use crate::engine::hooks::{Hooks, Site, install_hooks};
