@@ -1,1 +1,26 @@
-//! The native module of fusile's Python package.
+//! The native module of fusile's Python package. It converts arguments and errors, and leaves all
+//! computing to the `fusile` crate.
+
+mod arguments;
+mod dtype;
+mod error;
+mod functions;
+mod hooks;
+mod host;
+mod ndarray;
+mod operand;
+mod sparse;
+mod ufunc;
+
+use pyo3::prelude::*;
+
+#[pymodule(gil_used = true)]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    error::register(module)?;
+    hooks::install(module.py())?;
+    ufunc::register(module)?;
+    functions::register(module)?;
+    ndarray::register(module)?;
+    sparse::register(module)
+}

@@ -1,0 +1,74 @@
+//! The one gate through which failures reach Python.
+
+use fusile::ErrorKind;
+use pyo3::exceptions::{
+    PyIndexError, PyMemoryError, PyNotImplementedError, PyOverflowError, PyRuntimeError,
+    PyTypeError, PyValueError,
+};
+use pyo3::panic::PanicException;
+use pyo3::prelude::*;
+
+pyo3::import_exception!(numpy.exceptions, AxisError);
+pyo3::create_exception!(
+    fusile,
+    DeviceError,
+    PyRuntimeError,
+    "A device, driver or vendor library is missing or has failed."
+);
+
+/// What every bound function returns, so that `?` takes errors of both languages.
+pub(crate) type Result<T, E = Failure> = std::result::Result<T, E>;
+
+/// An exception on its way to Python.
+pub(crate) struct Failure(Box<PyErr>);
+
+impl From<PyErr> for Failure {
+    #[cold]
+    fn from(error: PyErr) -> Self {
+        Self(Box::new(error))
+    }
+}
+
+impl From<Failure> for PyErr {
+    fn from(failure: Failure) -> Self {
+        *failure.0
+    }
+}
+
+impl From<fusile::Error> for Failure {
+    #[cold]
+    fn from(error: fusile::Error) -> Self {
+        let message = error.to_string();
+        Self::from(match error.kind() {
+            ErrorKind::Value => PyValueError::new_err(message),
+            ErrorKind::Type => PyTypeError::new_err(message),
+            ErrorKind::Index => PyIndexError::new_err(message),
+            ErrorKind::Axis => AxisError::new_err(message),
+            ErrorKind::Overflow => PyOverflowError::new_err(message),
+            ErrorKind::Memory => PyMemoryError::new_err(message),
+            ErrorKind::Device | ErrorKind::Compile => DeviceError::new_err(message),
+            ErrorKind::NotImplemented => PyNotImplementedError::new_err(message),
+            ErrorKind::Io(kind) => std::io::Error::new(kind, message).into(),
+            _ => PyRuntimeError::new_err(format!("a fault in fusile itself: {message}")),
+        })
+    }
+}
+
+/// Returns early with an exception: `raise!(Value, "{order} is not an order")`.
+macro_rules! raise {
+    ($($error:tt)*) => {
+        return Err(fusile::internal::error!($($error)*).into())
+    };
+}
+pub(crate) use raise;
+
+pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    let py = module.py();
+    // PyO3 catches a panic at every entry and raises this class, of which each extension has its
+    // own. Under its usual base, `except Exception` would miss it.
+    let panic = py.get_type::<PanicException>();
+    panic.setattr("__bases__", (py.get_type::<PyRuntimeError>(),))?;
+    panic.setattr("__module__", "fusile")?;
+    panic.setattr("__qualname__", "InternalError")?;
+    module.add("DeviceError", py.get_type::<DeviceError>())
+}

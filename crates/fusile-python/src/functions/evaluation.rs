@@ -1,0 +1,74 @@
+//! Saying when work runs, and seeing what ran.
+
+use pyo3::prelude::*;
+use pyo3::types::{IntoPyDict, PyDict};
+
+use crate::error::Result;
+use crate::ndarray::PyArray;
+
+super::exports!(evaluate synchronize explain stats devices flush set_fusion reset_peak_bytes);
+
+/// Starts computing exactly these arrays, together, and does not wait.
+#[pyfunction(signature = (*arrays))]
+fn evaluate(arrays: Vec<Bound<'_, PyArray>>) -> Result<()> {
+    let arrays: Vec<_> = arrays.iter().map(|x| &x.get().array).collect();
+    Ok(fusile::evaluate(&arrays)?)
+}
+
+/// Runs all pending work that an array still names, and waits for every device.
+#[pyfunction]
+fn synchronize() -> Result<()> {
+    Ok(fusile::synchronize()?)
+}
+
+/// Describes the kernels that evaluating `x` would launch: what fused into each, and the bytes
+/// that it moves. Nothing runs.
+#[pyfunction]
+fn explain<'py>(x: &Bound<'py, PyArray>) -> Result<Bound<'py, PyAny>> {
+    let text = fusile::explain(&x.get().array)?;
+    Ok(x.py()
+        .import("fusile._printing")?
+        .call_method1("Text", (text,))?)
+}
+
+/// Counters for the whole process: `launches`, `compiles`, `plans`, `bytes_in_use` and
+/// `peak_bytes`. Pending work is not run.
+#[pyfunction]
+fn stats(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
+    let stats = fusile::stats();
+    let counters = [
+        ("launches", stats.launches),
+        ("compiles", stats.compiles),
+        ("plans", stats.plans),
+        ("bytes_in_use", stats.bytes_in_use),
+        ("peak_bytes", stats.peak_bytes),
+    ];
+    counters.into_py_dict(py)
+}
+
+/// The names of this machine's devices, with the CPU last.
+#[pyfunction]
+fn devices() -> Result<Vec<String>> {
+    Ok(fusile::devices()?
+        .into_iter()
+        .map(|device| device.name)
+        .collect())
+}
+
+/// Starts all pending work that an array still names, and does not wait.
+#[pyfunction]
+fn flush() -> Result<()> {
+    Ok(fusile::internal::flush()?)
+}
+
+/// Turns fusion off or on. Off, each operation is a kernel of its own.
+#[pyfunction]
+fn set_fusion(enabled: bool) {
+    fusile::internal::set_fusion(enabled);
+}
+
+/// Lowers `peak_bytes` to `bytes_in_use`.
+#[pyfunction]
+fn reset_peak_bytes() {
+    fusile::internal::reset_peak_bytes();
+}

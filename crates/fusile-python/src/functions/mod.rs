@@ -1,0 +1,33 @@
+//! The module's functions, by topic, with NumPy's signatures.
+#![allow(clippy::too_many_arguments)]
+
+mod creation;
+mod elementwise;
+mod evaluation;
+mod joining;
+mod products;
+mod reductions;
+pub(crate) mod shaping;
+
+use pyo3::prelude::*;
+
+/// Defines a topic's `register`, which adds these functions to the module.
+macro_rules! exports {
+    ($($function:ident)*) => {
+        pub(super) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+            $(module.add_function(wrap_pyfunction!($function, module)?)?;)*
+            Ok(())
+        }
+    };
+}
+use exports;
+
+pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    creation::register(module)?;
+    elementwise::register(module)?;
+    evaluation::register(module)?;
+    joining::register(module)?;
+    products::register(module)?;
+    reductions::register(module)?;
+    shaping::register(module)
+}

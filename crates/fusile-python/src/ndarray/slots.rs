@@ -1,0 +1,487 @@
+//! Everything that Python sees of an array. PyO3 takes it as one block, so each entry only passes
+//! the call on.
+
+use fusile::internal::Ufunc;
+use fusile::{Device, Number};
+use numpy::PyArrayDescr;
+use pyo3::prelude::*;
+use pyo3::pyclass::CompareOp;
+use pyo3::types::{PyComplex, PyDict, PyFloat, PyInt, PyNone, PyTuple};
+
+use super::PyArray;
+use super::index::{Key, Rows};
+use super::operators::{Mutable, comparison};
+use crate::arguments::{Integers, Object, target, write_result};
+use crate::error::{Result, raise};
+use crate::functions::shaping;
+use crate::operand::{Known, Value, to_pair};
+use crate::{dtype, host, ufunc};
+
+#[pymethods]
+impl PyArray {
+    /// The extent of each axis.
+    #[getter]
+    fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, self.array.shape())
+    }
+
+    /// The number of axes.
+    #[getter]
+    fn ndim(&self) -> usize {
+        self.array.ndim()
+    }
+
+    /// The number of elements.
+    #[getter]
+    fn size(&self) -> usize {
+        self.array.size()
+    }
+
+    /// The type of the elements, as NumPy's object.
+    #[getter]
+    fn dtype<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyArrayDescr>> {
+        dtype::to_numpy(py, self.array.dtype()).cloned()
+    }
+
+    /// The bytes in one element.
+    #[getter]
+    fn itemsize(&self) -> usize {
+        self.array.dtype().size()
+    }
+
+    /// The bytes that the elements take when stored.
+    #[getter]
+    fn nbytes(&self) -> usize {
+        self.size() * self.itemsize()
+    }
+
+    /// The name of the device that holds the elements.
+    #[getter]
+    fn device(&self) -> &'static str {
+        self.array.device().name()
+    }
+
+    /// The view with the axes in reverse order.
+    #[getter(T)]
+    fn transposed(&self) -> Self {
+        self.like(self.array.transpose())
+    }
+
+    /// The view with the last two axes swapped.
+    #[getter(mT)]
+    fn matrix_transposed(&self) -> Result<Self> {
+        Ok(self.array.matrix_transpose()?.into())
+    }
+
+    /// The view of the real parts.
+    #[getter]
+    pub(crate) fn real(&self) -> Self {
+        self.like(self.array.real())
+    }
+
+    #[setter]
+    fn set_real(slf: &Bound<'_, Self>, value: &Object<'_>) -> Result<()> {
+        assign(&target("real", slf)?.real(), value)
+    }
+
+    /// The view of the imaginary parts.
+    #[getter]
+    pub(crate) fn imag(&self) -> Result<Self> {
+        Ok(self.like(self.array.imag()?))
+    }
+
+    #[setter]
+    fn set_imag(slf: &Bound<'_, Self>, value: &Object<'_>) -> Result<()> {
+        let array = target("imag", slf)?;
+        if !array.dtype().is_complex() {
+            raise!(
+                Type,
+                "an array of {} has no imaginary part to set",
+                array.dtype()
+            );
+        }
+        assign(&array.imag()?, value)
+    }
+
+    /// The same elements under a new shape: a view if the strides allow one, else a copy.
+    #[pyo3(signature = (*shape, order = "C", copy = None))]
+    fn reshape(
+        &self,
+        shape: &Bound<'_, PyTuple>,
+        order: Option<&str>,
+        copy: Option<bool>,
+    ) -> Result<Self> {
+        shaping::reshaped(&self.viewable()?, &Integers::spread(shape)?.0, order, copy)
+    }
+
+    /// The view with the axes in this order, or reversed.
+    #[pyo3(signature = (*axes))]
+    fn transpose(&self, axes: &Bound<'_, PyTuple>) -> Result<Self> {
+        match axes.iter().all(|axis| axis.is_none()) {
+            true => Ok(self.transposed()),
+            false => Ok(self.like(self.array.permute_dims(&Integers::spread(axes)?.0)?)),
+        }
+    }
+
+    /// A copy of the elements along one axis.
+    #[pyo3(signature = (order = "C"))]
+    fn flatten(&self, order: Option<&str>) -> Result<Self> {
+        shaping::reshaped(&self.array, &[-1], order, Some(true))
+    }
+
+    /// Sets every element to `value`.
+    fn fill(slf: &Bound<'_, Self>, value: &Object<'_>) -> Result<()> {
+        assign(target("fill", slf)?, value)
+    }
+
+    /// The array on another device: a copy, or the same elements if it is there already.
+    #[pyo3(signature = (device, /, *, stream = None))]
+    fn to_device(&self, device: &str, stream: Option<Bound<'_, PyNone>>) -> Result<Self> {
+        let _only_the_default = stream;
+        Ok(self.like(self.array.to_device(Device::named(device)?)?))
+    }
+
+    /// One element as a Python number: the only one, the one at a position counted in C order,
+    /// or the one at an index.
+    #[pyo3(signature = (*position))]
+    fn item<'py>(&self, position: &Bound<'py, PyTuple>) -> Result<Object<'py>> {
+        host::to_number(
+            position.py(),
+            &self.element(&Integers::spread(position)?.0)?,
+        )
+    }
+
+    /// The elements as nested lists of Python numbers.
+    fn tolist<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        Ok(host::to_numpy(py, &self.array)?.call_method0("tolist")?)
+    }
+
+    /// The elements' bytes.
+    #[pyo3(signature = (order = "C"))]
+    fn tobytes<'py>(&self, py: Python<'py>, order: &str) -> Result<Object<'py>> {
+        Ok(host::to_numpy(py, &self.array)?.call_method1("tobytes", (order,))?)
+    }
+
+    #[pyo3(signature = (dtype = None, copy = None))]
+    fn __array__<'py>(
+        &self,
+        py: Python<'py>,
+        dtype: Option<&Object<'py>>,
+        copy: Option<bool>,
+    ) -> Result<Object<'py>> {
+        self.export(py, dtype, copy)
+    }
+
+    #[pyo3(signature = (ufunc, method, *inputs, **kwargs))]
+    fn __array_ufunc__<'py>(
+        &self,
+        ufunc: &Object<'py>,
+        method: &str,
+        inputs: &Bound<'py, PyTuple>,
+        kwargs: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Object<'py>> {
+        ufunc::answer_numpy(ufunc, method, inputs, kwargs)
+    }
+
+    fn __getitem__(&self, key: &Object<'_>) -> Result<Self> {
+        match self.is_scalar {
+            true => Key::new(key)?.get(&self.viewable()?),
+            false => Key::new(key)?.get(&self.array),
+        }
+    }
+
+    fn __setitem__(slf: &Bound<'_, Self>, key: &Object<'_>, value: &Object<'_>) -> Result<()> {
+        assign(&Key::new(key)?.view(target("assignment", slf)?)?, value)
+    }
+
+    fn __delitem__(&self, _key: &Object<'_>) -> Result<()> {
+        raise!(Value, "cannot delete array elements")
+    }
+
+    fn __len__(&self) -> Result<usize> {
+        match self.array.shape().first() {
+            Some(&extent) => Ok(extent),
+            None => raise!(
+                Type,
+                "a 0-d array has no length, and cannot be iterated over"
+            ),
+        }
+    }
+
+    fn __iter__(&self) -> Result<Rows> {
+        self.__len__().map(|_| Rows::new(self.array.clone()))
+    }
+
+    fn __contains__(&self, value: &Object<'_>) -> Result<bool> {
+        let Ok(value) = value.extract::<Known<'_, '_>>() else {
+            return Ok(false);
+        };
+        let matches = self.binary(Ufunc::Equal, &value)?.array;
+        Ok(matches.any(..)?.item()?.number() == Number::Bool(true))
+    }
+
+    fn __bool__(&self, py: Python<'_>) -> Result<bool> {
+        self.truth(py)
+    }
+
+    fn __int__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        self.convert(&py.get_type::<PyInt>())
+    }
+
+    fn __float__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        self.convert(&py.get_type::<PyFloat>())
+    }
+
+    fn __complex__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        self.convert(&py.get_type::<PyComplex>())
+    }
+
+    fn __index__<'py>(&self, py: Python<'py>) -> Result<Object<'py>> {
+        if self.ndim() > 0 || !self.array.dtype().is_integer() {
+            raise!(
+                Type,
+                "only a single integer can be an index, not {:?}",
+                self.array
+            );
+        }
+        host::to_number(py, &self.array)
+    }
+
+    #[pyo3(signature = (ndigits = None))]
+    fn __round__<'py>(&self, py: Python<'py>, ndigits: Option<i32>) -> Result<Object<'py>> {
+        self.rounded(py, ndigits)
+    }
+
+    fn __hash__(&self, py: Python<'_>) -> Result<isize> {
+        self.hash(py)
+    }
+
+    fn __format__<'py>(slf: &Bound<'py, Self>, spec: &str) -> Result<Object<'py>> {
+        Ok(printing(slf)?.call_method1("formatted", (slf, spec))?)
+    }
+
+    fn __str__<'py>(slf: &Bound<'py, Self>) -> Result<Object<'py>> {
+        Ok(printing(slf)?.call_method1("plain", (slf,))?)
+    }
+
+    fn __repr__<'py>(slf: &Bound<'py, Self>) -> Result<Object<'py>> {
+        match slf.get().is_scalar {
+            true => Ok(host::to_numpy_value(slf.py(), &slf.get().array)?
+                .repr()?
+                .into_any()),
+            false => Ok(printing(slf)?.call_method1("representation", (slf,))?),
+        }
+    }
+
+    fn __copy__(&self) -> Result<Self> {
+        Ok(self.like(self.array.copy()?))
+    }
+
+    fn __deepcopy__(&self, _memo: &Object<'_>) -> Result<Self> {
+        self.__copy__()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Result<(Object<'py>, Bound<'py, PyTuple>)> {
+        self.pickled(py)
+    }
+
+    fn __richcmp__(&self, other: Known<'_, '_>, op: CompareOp) -> Result<Self> {
+        self.binary(comparison(op), &other)
+    }
+
+    fn __neg__(&self) -> Result<Self> {
+        self.unary(Ufunc::Negative)
+    }
+
+    fn __pos__(&self) -> Result<Self> {
+        self.unary(Ufunc::Positive)
+    }
+
+    fn __abs__(&self) -> Result<Self> {
+        self.unary(Ufunc::Absolute)
+    }
+
+    fn __invert__(&self) -> Result<Self> {
+        self.unary(Ufunc::Invert)
+    }
+
+    fn __add__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.binary(Ufunc::Add, &other)
+    }
+
+    fn __radd__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.reflected(Ufunc::Add, &other)
+    }
+
+    fn __iadd__(slf: Mutable<'_>, other: Known<'_, '_>) -> Result<()> {
+        slf.update(Ufunc::Add, &other)
+    }
+
+    fn __sub__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.binary(Ufunc::Subtract, &other)
+    }
+
+    fn __rsub__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.reflected(Ufunc::Subtract, &other)
+    }
+
+    fn __isub__(slf: Mutable<'_>, other: Known<'_, '_>) -> Result<()> {
+        slf.update(Ufunc::Subtract, &other)
+    }
+
+    fn __mul__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.binary(Ufunc::Multiply, &other)
+    }
+
+    fn __rmul__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.reflected(Ufunc::Multiply, &other)
+    }
+
+    fn __imul__(slf: Mutable<'_>, other: Known<'_, '_>) -> Result<()> {
+        slf.update(Ufunc::Multiply, &other)
+    }
+
+    fn __truediv__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.binary(Ufunc::Divide, &other)
+    }
+
+    fn __rtruediv__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.reflected(Ufunc::Divide, &other)
+    }
+
+    fn __itruediv__(slf: Mutable<'_>, other: Known<'_, '_>) -> Result<()> {
+        slf.update(Ufunc::Divide, &other)
+    }
+
+    fn __floordiv__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.binary(Ufunc::FloorDivide, &other)
+    }
+
+    fn __rfloordiv__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.reflected(Ufunc::FloorDivide, &other)
+    }
+
+    fn __ifloordiv__(slf: Mutable<'_>, other: Known<'_, '_>) -> Result<()> {
+        slf.update(Ufunc::FloorDivide, &other)
+    }
+
+    fn __mod__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.binary(Ufunc::Remainder, &other)
+    }
+
+    fn __rmod__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.reflected(Ufunc::Remainder, &other)
+    }
+
+    fn __imod__(slf: Mutable<'_>, other: Known<'_, '_>) -> Result<()> {
+        slf.update(Ufunc::Remainder, &other)
+    }
+
+    fn __and__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.binary(Ufunc::BitwiseAnd, &other)
+    }
+
+    fn __rand__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.reflected(Ufunc::BitwiseAnd, &other)
+    }
+
+    fn __iand__(slf: Mutable<'_>, other: Known<'_, '_>) -> Result<()> {
+        slf.update(Ufunc::BitwiseAnd, &other)
+    }
+
+    fn __or__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.binary(Ufunc::BitwiseOr, &other)
+    }
+
+    fn __ror__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.reflected(Ufunc::BitwiseOr, &other)
+    }
+
+    fn __ior__(slf: Mutable<'_>, other: Known<'_, '_>) -> Result<()> {
+        slf.update(Ufunc::BitwiseOr, &other)
+    }
+
+    fn __xor__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.binary(Ufunc::BitwiseXor, &other)
+    }
+
+    fn __rxor__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.reflected(Ufunc::BitwiseXor, &other)
+    }
+
+    fn __ixor__(slf: Mutable<'_>, other: Known<'_, '_>) -> Result<()> {
+        slf.update(Ufunc::BitwiseXor, &other)
+    }
+
+    fn __lshift__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.binary(Ufunc::LeftShift, &other)
+    }
+
+    fn __rlshift__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.reflected(Ufunc::LeftShift, &other)
+    }
+
+    fn __ilshift__(slf: Mutable<'_>, other: Known<'_, '_>) -> Result<()> {
+        slf.update(Ufunc::LeftShift, &other)
+    }
+
+    fn __rshift__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.binary(Ufunc::RightShift, &other)
+    }
+
+    fn __rrshift__(&self, other: Known<'_, '_>) -> Result<Self> {
+        self.reflected(Ufunc::RightShift, &other)
+    }
+
+    fn __irshift__(slf: Mutable<'_>, other: Known<'_, '_>) -> Result<()> {
+        slf.update(Ufunc::RightShift, &other)
+    }
+
+    fn __pow__(&self, other: Known<'_, '_>, _modulus: Bound<'_, PyNone>) -> Result<Self> {
+        self.binary(Ufunc::Power, &other)
+    }
+
+    fn __rpow__(&self, other: Known<'_, '_>, _modulus: Bound<'_, PyNone>) -> Result<Self> {
+        self.reflected(Ufunc::Power, &other)
+    }
+
+    fn __ipow__(slf: Mutable<'_>, other: Known<'_, '_>, _modulus: &Object<'_>) -> Result<()> {
+        slf.update(Ufunc::Power, &other)
+    }
+
+    fn __divmod__(&self, other: Known<'_, '_>) -> Result<(Self, Self)> {
+        let quotient = self.binary(Ufunc::FloorDivide, &other)?;
+        Ok((quotient, self.binary(Ufunc::Remainder, &other)?))
+    }
+
+    fn __rdivmod__(&self, other: Known<'_, '_>) -> Result<(Self, Self)> {
+        let quotient = self.reflected(Ufunc::FloorDivide, &other)?;
+        Ok((quotient, self.reflected(Ufunc::Remainder, &other)?))
+    }
+
+    fn __matmul__<'py>(slf: &Bound<'py, Self>, other: Known<'_, 'py>) -> Result<Self> {
+        let (a, b) = to_pair(slf, &other.0)?;
+        Ok(Self::result(fusile::matmul(&a, &b)?))
+    }
+
+    fn __rmatmul__<'py>(slf: &Bound<'py, Self>, other: Known<'_, 'py>) -> Result<Self> {
+        let (a, b) = to_pair(&other.0, slf)?;
+        Ok(Self::result(fusile::matmul(&a, &b)?))
+    }
+
+    fn __imatmul__(slf: Mutable<'_>, other: Known<'_, '_>) -> Result<()> {
+        let right = crate::operand::to_array(&other.0, None, Some(slf.0.device()))?;
+        let product = fusile::matmul(slf.0, &right)?;
+        write_result(other.0.py(), "matmul", &product, slf.0, "same_kind")
+    }
+}
+
+/// Lists are read as the target's dtype, so that an integer which does not fit is an error.
+fn assign(target: &fusile::Array, value: &Object<'_>) -> Result<()> {
+    let value = Value::new(value, Some(target.dtype()), Some(target.device()))?;
+    Ok(target.assign(value.operand())?)
+}
+
+fn printing<'py>(array: &Bound<'py, PyArray>) -> PyResult<Bound<'py, PyModule>> {
+    array.py().import("fusile._printing")
+}

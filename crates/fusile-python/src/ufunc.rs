@@ -1,0 +1,212 @@
+//! The elementwise functions, as objects like NumPy's.
+
+use fusile::internal::{Ufunc, common_device};
+use fusile::{Array, Operand};
+use numpy::PyUntypedArray;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyTuple};
+use smallvec::SmallVec;
+
+use crate::arguments::{Object, check_layout, mask, target};
+use crate::dtype::{DTypeLike, asked, check_cast};
+use crate::error::{Result, raise};
+use crate::host::to_numpy;
+use crate::ndarray::PyArray;
+use crate::operand::{Value, device_among, ours};
+
+/// A function that works element by element, broadcasting its operands.
+///
+/// It takes NumPy's `out`, `where`, `dtype` and `casting`.
+#[pyclass(frozen, module = "fusile", name = "ufunc")]
+struct PyUfunc(Ufunc);
+
+#[pymethods]
+impl PyUfunc {
+    #[pyo3(signature = (*args, **kwargs))]
+    fn __call__<'py>(
+        &self,
+        args: &Bound<'py, PyTuple>,
+        kwargs: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Object<'py>> {
+        let result = match (args.len(), self.0.inputs(), kwargs) {
+            (1, 1, None) => {
+                let x = args.get_borrowed_item(0)?;
+                self.0.call(&[Value::new(&x, None, None)?.operand()])?
+            }
+            (2, 2, None) => {
+                let (a, b) = (args.get_borrowed_item(0)?, args.get_borrowed_item(1)?);
+                let device = device_among([&*a, &*b]);
+                let (a, b) = (Value::new(&a, None, device)?, Value::new(&b, None, device)?);
+                self.0.call(&[a.operand(), b.operand()])?
+            }
+            _ => return Call::parse(self.0, args, kwargs)?.run(args.py()),
+        };
+        Ok(Bound::new(args.py(), PyArray::result(result))?.into_any())
+    }
+
+    #[getter]
+    fn __name__(&self) -> &'static str {
+        self.0.name()
+    }
+
+    /// The number of operands.
+    #[getter]
+    fn nin(&self) -> usize {
+        self.0.inputs()
+    }
+
+    /// The number of results.
+    #[getter]
+    fn nout(&self) -> usize {
+        1
+    }
+
+    fn __repr__(&self) -> String {
+        format!("<ufunc '{}'>", self.0.name())
+    }
+
+    /// Pickled by name, as a function is.
+    fn __reduce__(&self) -> &'static str {
+        self.0.name()
+    }
+}
+
+/// A call with more than operands.
+struct Call<'py> {
+    ufunc: Ufunc,
+    inputs: Vec<Object<'py>>,
+    out: Option<Object<'py>>,
+    mask: Option<Object<'py>>,
+    dtype: Option<DTypeLike>,
+    casting: String,
+}
+
+impl<'py> Call<'py> {
+    fn parse(
+        ufunc: Ufunc,
+        args: &Bound<'py, PyTuple>,
+        kwargs: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Self> {
+        let (name, needed, given) = (ufunc.name(), ufunc.inputs(), args.len());
+        if given != needed && given != needed + 1 {
+            raise!(
+                Type,
+                "{name} takes {needed} operands and perhaps an output, not {given} arguments"
+            );
+        }
+        let mut call = Self {
+            ufunc,
+            inputs: args.iter().take(needed).collect(),
+            out: args.iter().nth(needed),
+            mask: None,
+            dtype: None,
+            casting: "same_kind".into(),
+        };
+        for (keyword, value) in kwargs.into_iter().flatten() {
+            match keyword.extract()? {
+                "out" if given > needed => raise!(Type, "{name}: the output is given twice"),
+                "out" => call.out = Some(value.extract().map_or(value, |(only,)| only)),
+                "where" => call.mask = Some(value),
+                "dtype" => call.dtype = value.extract()?,
+                "casting" => call.casting = value.extract()?,
+                "order" => check_layout(value.extract()?)?,
+                "subok" => {}
+                other => raise!(Type, "{name} got an unexpected keyword argument {other:?}"),
+            }
+        }
+        call.out.take_if(|out| out.is_none());
+        Ok(call)
+    }
+
+    fn run(&self, py: Python<'py>) -> Result<Object<'py>> {
+        let device = device_among(self.inputs.iter().chain(&self.out));
+        let values = self
+            .inputs
+            .iter()
+            .map(|input| Value::new(input, None, device));
+        let values = values.collect::<Result<SmallVec<[_; 2]>>>()?;
+        let operands: SmallVec<[_; 2]> = values.iter().map(Value::operand).collect();
+        let result = self.ufunc.call_as(&operands, asked(self.dtype))?;
+        match &self.out {
+            Some(out) => self.write(py, &operands, result, out).map(|()| out.clone()),
+            None => {
+                let result = match mask(self.mask.as_ref(), &result)? {
+                    Some(mask) => fusile::select(&mask, &result, &fusile::zeros(&[], &result)?)?,
+                    None => result,
+                };
+                Ok(Bound::new(py, PyArray::result(result))?.into_any())
+            }
+        }
+    }
+
+    fn write(
+        &self,
+        py: Python<'_>,
+        operands: &[Operand<'_>],
+        mut result: Array,
+        out: &Object<'_>,
+    ) -> Result<()> {
+        let name = self.ufunc.name();
+        let out = target(name, out)?;
+        check_cast(py, name, result.dtype(), out.dtype(), &self.casting)?;
+        // Numbers alone have no device of their own.
+        if !operands
+            .iter()
+            .any(|operand| matches!(operand, Operand::Array(_)))
+        {
+            result = result.to_device(out.device())?;
+        }
+        common_device(name, [&result, out])?;
+        let result = result.broadcast_to(out.shape())?;
+        Ok(match mask(self.mask.as_ref(), out)? {
+            Some(mask) => out.assign_where(&result, &mask),
+            None => out.assign(&result),
+        }?)
+    }
+}
+
+/// Answers for one of NumPy's ufuncs that was given one of our arrays, as in `host + ours`.
+pub(crate) fn answer_numpy<'py>(
+    ufunc: &Object<'py>,
+    method: &str,
+    inputs: &Bound<'py, PyTuple>,
+    kwargs: Option<&Bound<'py, PyDict>>,
+) -> Result<Object<'py>> {
+    let py = ufunc.py();
+    let outputs = kwargs
+        .map(|kwargs| kwargs.get_item(intern!(py, "out")))
+        .transpose()?
+        .flatten();
+    let outputs: Vec<Object<'_>> = outputs.map_or(Ok(Vec::new()), |outputs| outputs.extract())?;
+    // In `host += ours` the work belongs where its result does.
+    if !outputs.is_empty()
+        && outputs
+            .iter()
+            .all(|out| out.is_instance_of::<PyUntypedArray>())
+    {
+        let on_host = |object: Object<'py>| match ours(&object) {
+            Some(x) => to_numpy(py, &x.array),
+            None => Ok(object),
+        };
+        let inputs = inputs.iter().map(on_host).collect::<Result<Vec<_>>>()?;
+        let keywords = PyDict::new(py);
+        for (keyword, value) in kwargs.into_iter().flatten() {
+            keywords.set_item(keyword, on_host(value)?)?;
+        }
+        return Ok(ufunc.call_method(method, PyTuple::new(py, inputs)?, Some(&keywords))?);
+    }
+    let name = ufunc.getattr(intern!(py, "__name__"))?;
+    let core = py.import(intern!(py, "fusile._core"))?;
+    match core.dict().get_item(name)? {
+        Some(own) if method == "__call__" => Ok(own.call(inputs, kwargs)?),
+        _ => Ok(py.NotImplemented().into_bound(py)),
+    }
+}
+
+pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<PyUfunc>()?;
+    Ufunc::ALL
+        .iter()
+        .try_for_each(|&ufunc| module.add(ufunc.name(), PyUfunc(ufunc)))
+}
