@@ -5,6 +5,7 @@
 //! engine reuses a block of memory as soon as its last reader has been launched.
 
 use crate::kernel::Kernel;
+use crate::routine::Routine;
 use crate::{DType, Result, Scalar};
 
 /// Every allocation starts at a multiple of this many bytes, and the engine asks for multiples of it.
@@ -70,6 +71,12 @@ pub struct MatMul {
 
 /// A kernel or library call that is ready to run, any number of times.
 pub trait Executable: Send + Sync {
+    /// The bytes of scratch memory that a run needs. Unless that is zero, the engine passes a block
+    /// of arbitrary contents as one more buffer, after the others.
+    fn workspace_bytes(&self) -> usize {
+        0
+    }
+
     /// Queues one run. If this fails, no buffer has been written.
     ///
     /// # Safety
@@ -113,6 +120,12 @@ pub trait Device: Send + Sync {
 
     /// Makes a matrix product ready to run on the buffers `[left, right, out]`.
     fn prepare_matmul(&self, product: &MatMul) -> Result<Box<dyn Executable>>;
+
+    /// Makes a routine ready to run on its operands' buffers, then its result's. With `None` the
+    /// engine copies the operands to the host and runs it there.
+    fn prepare_routine(&self, _routine: &Routine) -> Result<Option<Box<dyn Executable>>> {
+        Ok(None)
+    }
 
     /// Waits for everything queued.
     fn synchronize(&self) -> Result<()>;

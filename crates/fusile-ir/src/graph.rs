@@ -5,6 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::kernel::ReduceOp;
+use crate::routine::{First, Routine};
 use crate::{DType, Func, Layout, Linear, Shape};
 
 /// A node's position: in a [`Program`], or in the graph that is being recorded.
@@ -44,9 +45,22 @@ pub enum Op {
     },
     /// The product of stacks of matrices, `(batch, m, k)` by `(batch, k, n)`.
     MatMul,
+    /// A routine's result or, if it has several, the bytes of them all.
+    Routine(Arc<Routine>),
+    /// The operand's leading bytes, as elements of the node's dtype, which is not bool.
+    Reinterpret,
 }
 
 impl Op {
+    /// Whether the node is its first operand with some elements changed.
+    pub fn is_write(&self) -> bool {
+        match self {
+            Self::Update(_) => true,
+            Self::Routine(routine) => routine.signature().first == First::Updated,
+            _ => false,
+        }
+    }
+
     /// A name for messages and `explain`.
     pub fn name(&self) -> &'static str {
         match self {
@@ -61,6 +75,8 @@ impl Op {
             Self::Reduce(op, _) => op.name(),
             Self::SegmentReduce { .. } => "segment_reduce",
             Self::MatMul => "matmul",
+            Self::Routine(routine) => routine.signature().name,
+            Self::Reinterpret => "reinterpret",
         }
     }
 }

@@ -11,6 +11,7 @@ mod func;
 pub mod graph;
 pub mod kernel;
 mod layout;
+pub mod routine;
 mod scalar;
 
 pub use dtype::{DType, Element, Kind};

@@ -55,6 +55,11 @@ fn donate(kernel: &Kernel, bindings: &mut [Binding], is_spare: impl Fn(NodeId) -
             let suits = *binding == Binding::Read(donor)
                 && kernel.buffers[buffer as usize] == spec
                 && is_spare(donor)
+                && bindings
+                    .iter()
+                    .filter(|other| other.node() == donor)
+                    .count()
+                    == 1
                 && donors(bindings).all(|taken| taken != donor)
                 && is_only_read_where_stored(kernel, buffer, store);
             suits.then_some(donor)

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use bytesize::ByteSize;
 use fusile_ir::graph::{Op, Program};
-use fusile_ir::kernel::{Expr, Kernel, Level};
+use fusile_ir::kernel::{BufferSpec, Expr, Kernel, Level};
+use fusile_ir::routine::{First, Signature};
 use fusile_ir::{Linear, ShapeText};
 
 use crate::{Binding, Plan, Step, Work};
@@ -58,6 +59,7 @@ impl Plan {
 fn heading(work: &Work) -> String {
     let count = |extents: &[usize]| extents.iter().product::<usize>();
     match work {
+        Work::Routine(routine) => routine.signature().name.to_owned(),
         Work::MatMul(product) => {
             format!(
                 "matrix product, {} of {} x {} by {} x {}",
@@ -77,6 +79,20 @@ fn heading(work: &Work) -> String {
 /// For each buffer argument, the bytes that must move if caches serve all repeated reads.
 fn touched_bytes(step: &Step) -> Vec<usize> {
     match &step.work {
+        Work::Routine(routine) => {
+            let Signature {
+                operands,
+                results,
+                first,
+                ..
+            } = routine.signature();
+            let read = operands
+                .iter()
+                .skip(usize::from(first == First::Updated))
+                .map(BufferSpec::bytes);
+            read.chain([results.iter().map(BufferSpec::bytes).sum()])
+                .collect()
+        }
         Work::Kernel(kernel) => {
             let touched = touched_elements(kernel).into_iter().zip(&kernel.buffers);
             touched

@@ -10,7 +10,7 @@ use fusile_ir::{Linear, Shape, Strides};
 use rustc_hash::FxHashSet;
 
 use crate::survey::{Size, Survey};
-use crate::tasks::{Action, Task, Tasks};
+use crate::tasks::{Action, Start, Task, Tasks};
 
 /// How many of the latest groups a task may join. Running it much earlier would hold its buffer.
 const WINDOW: usize = 8;
@@ -101,13 +101,13 @@ pub(crate) fn form(survey: &Survey<'_>, tasks: &Tasks) -> Vec<Group> {
             waiting.pop_front();
             former.place(oldest);
         }
-        match task.action {
-            Action::Store if task.is_whole => {
+        match (&task.action, task.start) {
+            // All other readers of the old value go first.
+            (_, Start::Overwrite(_)) => waiting.drain(..).for_each(|earlier| former.place(earlier)),
+            (Action::Store, _) if task.is_whole => {
                 waiting.push_back(position);
                 continue;
             }
-            // All other readers of the old value go first.
-            Action::Overwrite(_) => waiting.drain(..).for_each(|earlier| former.place(earlier)),
             _ => former.place_inputs(position, &mut waiting),
         }
         former.place(position);
@@ -177,7 +177,7 @@ impl Former<'_> {
         group.members.push(member);
         group.inner |= inner_axes(task);
         group.size = size;
-        group.overwrites |= matches!(task.action, Action::Overwrite(_));
+        group.overwrites |= task.start.donor().is_some();
         for (node, _) in self.tasks.reads(task) {
             group.reads.insert(node);
             self.last_read[node as usize] = self.last_read[node as usize].max(Some(index));
@@ -191,10 +191,10 @@ impl Former<'_> {
     /// The first group that does not run before something that `task` must follow.
     fn earliest(&self, task: &Task) -> usize {
         let written = |node: NodeId| self.writer[node as usize].map(|(group, _)| group);
-        let finished = match task.action {
-            Action::Overwrite(old) => written(old).max(self.last_read[old as usize]),
-            Action::Patch => written(task.node),
-            _ => None,
+        let finished = match task.start {
+            Start::Overwrite(old) => written(old).max(self.last_read[old as usize]),
+            Start::Patch => written(task.node),
+            Start::Blank => None,
         };
         let inputs = self.tasks.reads(task).filter_map(|(node, _)| written(node));
         inputs
@@ -240,8 +240,8 @@ impl Former<'_> {
         let first = &self.tasks.tasks[group.members[0].task].action;
         let inner = inner_axes(task);
         match (&task.action, first) {
-            (Action::MatMul(..) | Action::Segments { .. }, _) | (_, Action::MatMul(..)) => None,
-            (Action::Overwrite(_), _) if group.inner != 0 => None,
+            (Action::Call(..) | Action::Segments { .. }, _) | (_, Action::Call(..)) => None,
+            _ if task.start.donor().is_some() && group.inner != 0 => None,
             _ if inner != 0 && group.overwrites => None,
             _ if group.inner != 0 && inner == 0 && group.rows().eq(task.domain.iter().copied()) => {
                 Some(true)

@@ -29,12 +29,11 @@ pub(crate) fn steps(survey: &Survey<'_>, tasks: &Tasks, groups: &[Group]) -> Res
     let mut is_written = survey.wanted.clone();
     for (index, group) in groups.iter().enumerate() {
         for task in members(group) {
-            let taken_over = if let Action::Overwrite(old) = task.action {
-                Some(old)
-            } else {
-                None
-            };
-            for node in tasks.reads(task).map(|(node, _)| node).chain(taken_over) {
+            for node in tasks
+                .reads(task)
+                .map(|(node, _)| node)
+                .chain(task.start.donor())
+            {
                 is_written[node as usize] |= last_writer[node as usize] != Some(index);
             }
             last_writer[task.node as usize] = Some(index);
@@ -46,17 +45,16 @@ pub(crate) fn steps(survey: &Survey<'_>, tasks: &Tasks, groups: &[Group]) -> Res
     for (index, group) in groups.iter().enumerate() {
         let members = members(group);
         let mut step = match &members[0].action {
-            Action::MatMul(call, operands) => {
+            Action::Call(work, operands) => {
                 let result = Binding::Write {
                     node: members[0].node,
-                    reuse: None,
+                    reuse: members[0].start.donor(),
                 };
-                let buffers = vec![
-                    Binding::Read(operands[0]),
-                    Binding::Read(operands[1]),
-                    result,
-                ];
-                Step::new(Work::MatMul(*call), buffers, Vec::new())
+                let buffers = operands
+                    .iter()
+                    .map(|&operand| Binding::Read(operand))
+                    .chain([result]);
+                Step::new(work.clone(), buffers.collect(), Vec::new())
             }
             _ => {
                 let mut builder = Builder::new(survey, group);
@@ -98,7 +96,7 @@ struct Builder<'a> {
     code: Code,
     kernel: Kernel,
     bindings: Vec<Binding>,
-    buffer_ids: FxHashMap<Binding, BufferId>,
+    buffer_ids: FxHashMap<(Binding, DType), BufferId>,
     constants: Vec<NodeId>,
     /// The values of the constants, and of the members so far.
     at_hand: FxHashMap<NodeId, Value>,
@@ -128,23 +126,12 @@ impl<'a> Builder<'a> {
             .iter()
             .map(|(term, _)| values[*term])
             .collect();
-        let index = || self.group.widen(&term.access.index, member.by_row);
         let known = self.at_hand.get(&term.node).copied();
         let no_operands = || error!(Internal, "no piece of node {} is chosen", term.node);
         Ok(match (term.how, known) {
             (How::Load | How::Constant, Some(value)) => value,
-            (How::Load, None) => {
-                let (index, guard) = (index(), self.region(&term.access.region, member));
-                let buffer = self.bind(Binding::Read(term.node), dtype);
-                self.code.push(
-                    dtype,
-                    Expr::Load {
-                        buffer,
-                        index,
-                        guard,
-                    },
-                )
-            }
+            (How::Load, None) => self.load(term.node, term, member),
+            (How::LoadFrom(source), _) => self.load(source, term, member),
             (How::Constant, None) => {
                 let value = self
                     .code
@@ -154,7 +141,10 @@ impl<'a> Builder<'a> {
                 self.at_hand.insert(term.node, value);
                 value
             }
-            (How::Index, _) => self.code.push(DType::Int64, Expr::Index(index())),
+            (How::Index, _) => self.code.push(
+                DType::Int64,
+                Expr::Index(self.group.widen(&term.access.index, member.by_row)),
+            ),
             (How::Gather(source), _) => {
                 let buffer = self.bind(Binding::Read(source), dtype);
                 self.code.push(dtype, Expr::Gather(buffer, operands[0]))
@@ -183,12 +173,26 @@ impl<'a> Builder<'a> {
         })
     }
 
+    fn load(&mut self, source: NodeId, term: &Term, member: Member) -> Value {
+        let dtype = self.survey.node(term.node).dtype;
+        let buffer = self.bind(Binding::Read(source), dtype);
+        let index = self.group.widen(&term.access.index, member.by_row);
+        let guard = self.region(&term.access.region, member);
+        self.code.push(
+            dtype,
+            Expr::Load {
+                buffer,
+                index,
+                guard,
+            },
+        )
+    }
+
     /// Reduces and stores a member's root.
     fn conclude(&mut self, task: &Task, member: Member, root: Value, is_written: bool) {
         let index = self.group.widen(&task.target, member.by_row);
-        let (mut value, mut reuse) = (root, None);
+        let (mut value, reuse) = (root, task.start.donor());
         match task.action {
-            Action::Overwrite(old) => reuse = Some(old),
             Action::Reduce(op, _) => value = self.reduce(op, root),
             Action::Segments {
                 op,
@@ -213,7 +217,7 @@ impl<'a> Builder<'a> {
                 };
                 return self.store_total(task.node, op, row_value, index);
             }
-            Action::Store | Action::Patch | Action::MatMul(..) => {}
+            Action::Store | Action::Call(..) => {}
         }
         if task.is_whole {
             self.at_hand.insert(task.node, value);
@@ -275,7 +279,7 @@ impl<'a> Builder<'a> {
     }
 
     fn bind(&mut self, binding: Binding, dtype: DType) -> BufferId {
-        *self.buffer_ids.entry(binding).or_insert_with(|| {
+        *self.buffer_ids.entry((binding, dtype)).or_insert_with(|| {
             let len = self.survey.node(binding.node()).bytes() / dtype.size();
             self.kernel.buffers.push(BufferSpec { dtype, len });
             self.bindings.push(binding);

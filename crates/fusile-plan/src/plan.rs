@@ -1,8 +1,11 @@
 //! What the planner is told, and what it answers.
 
+use std::sync::Arc;
+
 use fusile_ir::device::{Limits, MatMul};
 use fusile_ir::graph::NodeId;
 use fusile_ir::kernel::Kernel;
+use fusile_ir::routine::Routine;
 
 /// What the planner knows about the device.
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +50,8 @@ pub enum Work {
     Kernel(Kernel),
     /// A library call.
     MatMul(MatMul),
+    /// A sort, scan, scatter, transform or factorisation.
+    Routine(Arc<Routine>),
 }
 
 /// Whose buffer an argument is.

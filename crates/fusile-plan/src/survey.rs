@@ -96,7 +96,7 @@ impl<'a> Survey<'a> {
                 let last = std::mem::replace(&mut survey.last_reader[operand as usize], id);
                 shared[operand as usize] |= last != 0 && last != id;
             }
-            if let Op::Update(_) = node.op {
+            if node.op.is_write() {
                 survey.first_update[node.operands[0] as usize].get_or_insert(id);
             }
         }
@@ -134,11 +134,11 @@ impl<'a> Survey<'a> {
         let mut formula = Formula::default();
         for (position, &operand) in node.operands.iter().enumerate() {
             if position == 0 || node.operands[position - 1] != operand {
-                let is_gathered = node.op == Op::Gather && position == 0;
+                let is_in_memory = matches!(node.op, Op::Gather | Op::Reinterpret) && position == 0;
                 self.absorb(
                     &mut formula,
                     operand,
-                    shared[operand as usize] || is_gathered,
+                    shared[operand as usize] || is_in_memory,
                 );
             }
         }
@@ -149,7 +149,12 @@ impl<'a> Survey<'a> {
                 formula.constants = 1;
                 true
             }
-            Op::Index | Op::Map(_) | Op::View(_) | Op::Concatenate(_) | Op::Gather => true,
+            Op::Index
+            | Op::Map(_)
+            | Op::View(_)
+            | Op::Concatenate(_)
+            | Op::Gather
+            | Op::Reinterpret => true,
             Op::Reduce(..) => {
                 let count = self.node(node.operands[0]).size() / node.size();
                 let is_short = count <= UNROLLED_ELEMENTS
@@ -170,7 +175,9 @@ impl<'a> Survey<'a> {
                 }
                 unrolls
             }
-            Op::Stored | Op::Update(_) | Op::SegmentReduce { .. } | Op::MatMul => false,
+            Op::Stored | Op::Update(_) | Op::SegmentReduce { .. } | Op::MatMul | Op::Routine(_) => {
+                false
+            }
         };
         if !inlinable {
             formula.largest_input = node.size();

@@ -32,15 +32,23 @@ impl Lessons {
         self.overlapping.len() + self.not_in_place.len()
     }
 
+    /// Whether the write `id` may take over the buffer of its old value.
+    pub fn can_overwrite(&self, survey: &Survey<'_>, id: NodeId) -> bool {
+        let old = survey.node(id).operands[0];
+        survey.options.fuse
+            && !survey.kept[old as usize]
+            && survey.last_reader[old as usize] == id
+            && survey.node(old).op != Op::Constant
+            && !self.not_in_place.contains(&id)
+    }
+
     pub fn method(&self, survey: &Survey<'_>, id: NodeId, view: &Layout) -> Method {
         let node = survey.node(id);
         let (old, value) = (node.operands[0], node.operands[1]);
         if !survey.options.fuse {
             return Method::Copy;
         }
-        let can_overwrite = !survey.kept[old as usize]
-            && survey.last_reader[old as usize] == id
-            && !self.not_in_place.contains(&id);
+        let can_overwrite = self.can_overwrite(survey, id);
         let is_direct =
             can_overwrite && !survey.inlinable[old as usize] && !self.overlapping.contains(&id);
         // Choosing rewrites every element, which pays once the view is half of them.
@@ -52,8 +60,7 @@ impl Lessons {
             let all = whole(&node.shape);
             return Method::Choose(vec![written, Piece::view(old, &all.shape, &all.index)]);
         }
-        let is_constant = survey.node(old).op == Op::Constant;
-        if can_overwrite && !is_constant {
+        if can_overwrite {
             Method::InPlace
         } else {
             Method::Copy

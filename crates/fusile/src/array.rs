@@ -51,7 +51,7 @@ pub enum Part {
 pub struct Array {
     pub(crate) cell: Arc<Cell>,
     pub(crate) layout: Layout,
-    /// The dtype of the cell, which is complex where `part` is set.
+    /// The dtype in which it sees the cell's bytes, which is complex where `part` is set.
     pub(crate) cell_dtype: DType,
     pub(crate) part: Option<Part>,
     pub(crate) writable: bool,

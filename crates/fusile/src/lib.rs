@@ -41,6 +41,7 @@ pub use shaping::views::broadcast_arrays;
 #[doc(hidden)]
 pub mod internal {
     pub use fusile_ir::kernel::ReduceOp;
+    pub use fusile_ir::routine as routines;
     pub use fusile_ir::{Func, Layout, Linear, MAX_RANK, Shape, ShapeText, Strides, ensure, error};
 
     pub use crate::array::Part;

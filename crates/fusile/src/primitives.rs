@@ -6,7 +6,8 @@
 use std::sync::Arc;
 
 use fusile_ir::graph::{Op, Operands};
-use fusile_ir::kernel::ReduceOp;
+use fusile_ir::kernel::{BufferSpec, ReduceOp};
+use fusile_ir::routine::{First, Routine};
 use fusile_ir::{DType, Func, Layout, MAX_RANK, Number, Result, Scalar, Shape, ShapeText, ensure};
 
 use crate::array::Part;
@@ -127,6 +128,86 @@ pub fn part(x: &Array, part: Part) -> Result<Array> {
         part: Some(part),
         ..x.clone()
     })
+}
+
+/// A view of the same bytes as another dtype, with `layout` counted in elements of that dtype.
+/// It is read-only if the cell is not a whole number of them.
+pub fn view_as(x: &Array, dtype: DType, layout: Layout) -> Result<Array> {
+    ensure!(
+        x.part.is_none(),
+        NotImplemented,
+        "view: copy the real or imaginary part first"
+    );
+    x.device().check_dtype(dtype)?;
+    let is_whole = cell_bytes(x).is_multiple_of(dtype.size());
+    Ok(Array {
+        cell_dtype: dtype,
+        writable: x.writable && is_whole,
+        ..view(x, layout)
+    })
+}
+
+/// The bytes of the whole array that `x` views.
+pub fn cell_bytes(x: &Array) -> usize {
+    let graph = x.device().graph();
+    graph.node(x.cell.node(&graph)).bytes()
+}
+
+/// The results of `routine`, in these shapes, on `operands`, which match its signature.
+/// None of them is empty. No operand is changed: one that is `Updated` gives a new array.
+pub fn routine(routine: Routine, operands: &[&Array], shapes: &[&[usize]]) -> Result<Vec<Array>> {
+    let (signature, offsets) = (routine.signature(), routine.offsets());
+    let device = common_device(signature.name, operands.iter().copied())?;
+    shapes.iter().try_for_each(|shape| check_shape(shape))?;
+    signature
+        .results
+        .iter()
+        .try_for_each(|result| device.check_dtype(result.dtype))?;
+    let given = operands.iter().map(|x| BufferSpec {
+        dtype: x.dtype(),
+        len: x.size(),
+    });
+    let valid = given.eq(signature.operands.iter().copied())
+        && shapes
+            .iter()
+            .map(|shape| shape.iter().product::<usize>())
+            .eq(signature.results.iter().map(|result| result.len))
+        && signature
+            .operands
+            .iter()
+            .chain(&signature.results)
+            .all(|spec| spec.len > 0);
+    ensure!(
+        valid,
+        Internal,
+        "{routine:?} of {operands:?}, giving {shapes:?}"
+    );
+
+    let mut recorder = Recorder::begin(device)?;
+    let mut nodes: Operands = operands.iter().map(|x| recorder.read(x)).collect();
+    if signature.first == First::Destroyed {
+        nodes[0] = recorder.copy(nodes[0], &Layout::contiguous(operands[0].shape()));
+    }
+    let op = Op::Routine(Arc::new(routine));
+    if let ([result], [shape]) = (&signature.results[..], shapes) {
+        let node = recorder.add(op, result.dtype, shape, &nodes);
+        return Ok(vec![recorder.array(device, node)]);
+    }
+    let packed = recorder.add(op, DType::UInt8, &offsets[shapes.len()..], &nodes);
+    let unpack = |((result, shape), offset): ((&BufferSpec, &&[usize]), usize)| {
+        let mut layout = Layout::contiguous(shape);
+        layout.index.offset = (offset / result.dtype.size()) as i64;
+        let elements = recorder.reinterpret(packed, result.dtype);
+        let node = recorder.copy(elements, &layout);
+        recorder.array(device, node)
+    };
+    Ok(signature
+        .results
+        .iter()
+        .zip(shapes)
+        .zip(offsets)
+        .map(unpack)
+        .collect())
 }
 
 /// The same view, which refuses writes, as do views of it.
@@ -336,7 +417,8 @@ pub fn assign(target: &Array, value: Input<'_>) -> Result<()> {
             "could not broadcast input array from shape {from} into shape {to}"
         );
         if shares_cell(source, target)
-            && (&source.layout, source.part) == (&target.layout, target.part)
+            && (&source.layout, source.part, source.dtype())
+                == (&target.layout, target.part, target.dtype())
         {
             return Ok(());
         }

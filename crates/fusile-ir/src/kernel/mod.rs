@@ -146,6 +146,13 @@ pub struct BufferSpec {
     pub len: usize,
 }
 
+impl BufferSpec {
+    /// The bytes of its elements.
+    pub fn bytes(&self) -> usize {
+        self.len * self.dtype.size()
+    }
+}
+
 /// Rows of unequal length, as in a sparse product.
 ///
 /// The kernel has one inner axis, whose extent is that of all segments together. A row's inner

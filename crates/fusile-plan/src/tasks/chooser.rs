@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::expansion::{Expansion, Recipe};
-use super::{Action, How, Task, Tasks, Term, TermId};
+use super::{How, Task, Tasks, Term, TermId};
 use crate::access::Access;
 use crate::cost::{Reading, is_worth_storing};
 use crate::survey::{Size, Survey, own_operations};
@@ -73,7 +73,10 @@ impl<'a> Chooser<'a> {
         let recipe = match &self.survey.node(id).op {
             Op::Update(view) => match self.lessons.method(self.survey, id, view) {
                 Method::Choose(pieces) => Some(Recipe::choosing(pieces)),
-                method => return self.store_write(id, view, &method),
+                method => {
+                    self.store_write(id, view, &method);
+                    return Ok(());
+                }
             },
             _ => Recipe::of(self.survey, id),
         };
@@ -193,7 +196,7 @@ impl<'a> Chooser<'a> {
     /// Notes the writes in place in which one point would read what another writes.
     fn find_overlaps(&mut self) {
         for task in &self.found.tasks {
-            let Action::Overwrite(old) = task.action else {
+            let Some(old) = task.start.donor() else {
                 continue;
             };
             let (written, shape) = (
@@ -253,10 +256,10 @@ impl<'a> Chooser<'a> {
         size.words -= load_words(access);
         size.words += match how {
             How::Constant => node.dtype.size().div_ceil(8),
-            How::Index | How::Gather(_) => load_words(access),
+            How::Index | How::Gather(_) | How::LoadFrom(_) => load_words(access),
             _ => expansion.iter().map(|need| 2 * need.condition.len()).sum(),
         };
-        if let How::Gather(source) = how {
+        if let How::Gather(source) | How::LoadFrom(source) = how {
             self.must_store[source as usize] = true;
         }
         let operand = |need: super::expansion::Need| -> (TermId, Region) {

@@ -42,6 +42,7 @@ impl Recipe {
         match &node.op {
             _ if !survey.inlinable[id as usize] => None,
             Op::Constant => Some(aligned(How::Constant, &[])),
+            Op::Reinterpret => Some(aligned(How::LoadFrom(node.operands[0]), &[])),
             Op::Index => Some(aligned(How::Index, &[])),
             Op::Map(func) => Some(aligned(How::Apply(*func), &node.operands)),
             Op::Gather => Some(aligned(

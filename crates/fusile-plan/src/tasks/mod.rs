@@ -4,12 +4,12 @@ mod chooser;
 mod expansion;
 mod storing;
 
-use fusile_ir::device::MatMul;
-use fusile_ir::graph::NodeId;
+use fusile_ir::graph::{NodeId, Operands};
 use fusile_ir::kernel::{ReduceOp, Region};
 use fusile_ir::{Func, Linear, Result, Shape};
 use smallvec::SmallVec;
 
+use crate::Work;
 use crate::access::Access;
 use crate::survey::{Size, Survey};
 use crate::writes::Lessons;
@@ -40,16 +40,14 @@ pub(crate) enum How {
     Choose,
     /// The elements of this node at the operand's positions.
     Gather(NodeId),
+    /// A load from this node's buffer, in the term's own dtype.
+    LoadFrom(NodeId),
 }
 
 /// What a task does with the values of its root.
 #[derive(Clone, Debug)]
 pub(crate) enum Action {
     Store,
-    /// Stores them in the buffer of this node, which the task's node takes over.
-    Overwrite(NodeId),
-    /// Stores them once the task before, a copy, has run.
-    Patch,
     /// Reduces them over these axes of the domain.
     Reduce(ReduceOp, u64),
     /// Reduces them over all of the domain.
@@ -61,14 +59,35 @@ pub(crate) enum Action {
         index: Linear,
         longest: usize,
     },
-    /// A library call, with no root or domain.
-    MatMul(MatMul, [NodeId; 2]),
+    /// A call on these nodes' buffers, with no root or domain.
+    Call(Work, Operands),
+}
+
+/// What is in a task's buffer when it starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Start {
+    Blank,
+    /// This node, whose buffer it takes over.
+    Overwrite(NodeId),
+    /// What the task before, a copy, stored.
+    Patch,
+}
+
+impl Start {
+    pub fn donor(self) -> Option<NodeId> {
+        if let Self::Overwrite(old) = self {
+            Some(old)
+        } else {
+            None
+        }
+    }
 }
 
 /// The work that stores a node, or a part of it.
 pub(crate) struct Task {
     pub node: NodeId,
     pub action: Action,
+    pub start: Start,
     /// Whether it alone writes all of the node.
     pub is_whole: bool,
     /// The points at which the root is computed.
@@ -95,7 +114,7 @@ impl Tasks {
     ) -> impl Iterator<Item = (NodeId, Option<&'a Access>)> {
         let direct = match &task.action {
             Action::Segments { offsets, .. } => std::slice::from_ref(offsets),
-            Action::MatMul(_, operands) => operands,
+            Action::Call(_, operands) => operands,
             _ => &[],
         };
         let in_terms =
@@ -104,7 +123,7 @@ impl Tasks {
                 .map(|&term| &self.terms[term])
                 .filter_map(|term| match term.how {
                     How::Load => Some((term.node, Some(&term.access))),
-                    How::Gather(source) => Some((source, None)),
+                    How::Gather(source) | How::LoadFrom(source) => Some((source, None)),
                     _ => None,
                 });
         in_terms.chain(direct.iter().map(|&node| (node, None)))

@@ -6,11 +6,11 @@ use fusile_ir::{Layout, Linear, Result, Strides, contiguous_strides, error};
 
 use super::chooser::{CHOICES, CHOICES_COST, Chooser};
 use super::expansion::Recipe;
-use super::{Action, Task};
+use super::{Action, Start, Task};
 use crate::access::{Access, squeezed, whole};
-use crate::matmul;
 use crate::survey::{REDUCTION_OPERATIONS, Size};
 use crate::writes::Method;
+use crate::{Work, matmul};
 
 impl Chooser<'_> {
     pub fn store(&mut self, id: NodeId, recipe: Option<&Recipe>) -> Result<()> {
@@ -34,31 +34,58 @@ impl Chooser<'_> {
             (&Op::SegmentReduce { op, longest }, _) => self.store_segments(id, op, longest),
             (Op::MatMul, _) => {
                 let (call, operands) = matmul::call(survey, id);
-                operands
-                    .iter()
-                    .for_each(|&operand| self.must_store[operand as usize] = true);
-                self.add_task(id, Action::MatMul(call, operands), true, whole(&[]));
+                self.add_call(id, Work::MatMul(call), &operands);
+            }
+            (Op::Routine(routine), _) => {
+                let work = Work::Routine(routine.clone());
+                let task =
+                    self.add_call(id, work, &node.operands[usize::from(node.op.is_write())..]);
+                if node.op.is_write() {
+                    self.start_from_old(task, self.lessons.can_overwrite(survey, id));
+                }
             }
             _ => return Err(error!(Internal, "cannot store {node:?}")),
         }
         Ok(())
     }
 
-    pub fn store_write(&mut self, id: NodeId, view: &Layout, method: &Method) -> Result<()> {
+    pub fn store_write(&mut self, id: NodeId, view: &Layout, method: &Method) {
+        let (value, in_place) = (
+            self.survey.node(id).operands[1],
+            matches!(method, Method::InPlace),
+        );
+        self.must_store[value as usize] |= in_place && self.lessons.overlapping.contains(&id);
+        let task = self.add_copy(
+            id,
+            Action::Store,
+            false,
+            squeezed(&view.shape, &view.index),
+            value,
+        );
+        self.start_from_old(task, in_place);
+    }
+
+    /// Gives the task of a write a buffer that holds the old value.
+    fn start_from_old(&mut self, task: usize, in_place: bool) {
+        let id = self.found.tasks[task].node;
         let node = self.survey.node(id);
-        let (old, value) = (node.operands[0], node.operands[1]);
-        let target = squeezed(&view.shape, &view.index);
-        if let Method::InPlace = method {
+        let old = node.operands[0];
+        if in_place {
             self.must_store[old as usize] = true;
-            self.must_store[value as usize] |= self.lessons.overlapping.contains(&id);
             self.overwritten_by[old as usize] = Some(id);
-            self.add_copy(id, Action::Overwrite(old), false, target, value);
+            self.found.tasks[task].start = Start::Overwrite(old);
         } else {
-            // Tasks are found in reverse.
-            self.add_copy(id, Action::Patch, false, target, value);
+            self.found.tasks[task].start = Start::Patch;
+            // Tasks are found in reverse, so this one runs first.
             self.add_copy(id, Action::Store, false, whole(&node.shape), old);
         }
-        Ok(())
+    }
+
+    fn add_call(&mut self, id: NodeId, work: Work, operands: &[NodeId]) -> usize {
+        operands
+            .iter()
+            .for_each(|&operand| self.must_store[operand as usize] = true);
+        self.add_task(id, Action::Call(work, operands.into()), true, whole(&[]))
     }
 
     /// Pieces of one shape share a kernel anyway, with no choosing.
@@ -155,20 +182,19 @@ impl Chooser<'_> {
         is_whole: bool,
         target: Layout,
         source: NodeId,
-    ) {
+    ) -> usize {
         let access = match self.survey.node(source).size() {
             1 => Access::first(target.shape.len()),
             _ => Access::everywhere(whole(&target.shape).index),
         };
         let task = self.add_task(id, action, is_whole, target);
         self.term(task, source, access);
+        task
     }
 
     fn add_task(&mut self, node: NodeId, action: Action, is_whole: bool, target: Layout) -> usize {
         let (operations, bytes) = match action {
-            Action::Store | Action::Overwrite(_) | Action::Patch => {
-                (1, target.size() * self.survey.node(node).dtype.size())
-            }
+            Action::Store => (1, target.size() * self.survey.node(node).dtype.size()),
             _ => (
                 REDUCTION_OPERATIONS.min(self.survey.options.limits.operations / 2),
                 self.survey.node(node).bytes(),
@@ -184,6 +210,7 @@ impl Chooser<'_> {
         self.found.tasks.push(Task {
             node,
             action,
+            start: Start::Blank,
             is_whole,
             domain,
             target,

@@ -47,7 +47,7 @@ impl Budget {
         let kind = match node.op {
             Op::Map(func) => func as u8,
             Op::View(_) => 128,
-            Op::Update(_) | Op::MatMul => ENDS_KERNEL,
+            Op::Update(_) | Op::MatMul | Op::Routine(_) => ENDS_KERNEL,
             Op::Reduce(..) | Op::SegmentReduce { .. } => {
                 ENDS_KERNEL + 1 + u8::from(node.size() == 1)
             }

@@ -192,6 +192,10 @@ pub(crate) fn opened() -> Vec<Device> {
     OPENED.lock().clone()
 }
 
+pub(super) fn host() -> Result<Device> {
+    open(Address::Cpu)
+}
+
 fn find(address: Address) -> Option<Device> {
     OPENED
         .lock()

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use fusile_ir::device::Executable;
 use fusile_ir::graph::NodeId;
-use fusile_ir::{Error, Result, error};
+use fusile_ir::{DType, Error, Result, error};
 use fusile_plan::{Binding, Step};
 use smallvec::SmallVec;
 
 use super::graph::{Graph, Payload};
 use super::hooks;
+use super::memory::Buffer;
 use super::plans::Failure;
 use super::snapshot::Snapshot;
 use crate::Device;
@@ -100,6 +101,15 @@ fn run(
             _ => return Err(missing(binding.node())),
         }
     }
+    let workspace = match executable.workspace_bytes() {
+        0 => None,
+        bytes => Some(
+            device
+                .pool()
+                .allocate("scratch space", DType::UInt8, &[bytes])?,
+        ),
+    };
+    handles.extend(workspace.iter().map(Buffer::handle));
     let constant = |&node: &NodeId| match payloads[node as usize] {
         Payload::Constant(value) => Ok(value),
         _ => Err(missing(node)),

@@ -11,6 +11,7 @@ mod laziness;
 mod memory;
 pub(crate) mod plans;
 pub(crate) mod recorder;
+mod routines;
 mod settings;
 mod snapshot;
 pub(crate) mod threads;

@@ -119,6 +119,7 @@ fn prepare(device: Device, steps: &[Step]) -> Result<Vec<Arc<dyn Executable>>, F
         let executable = match &step.work {
             Work::Kernel(kernel) => backend.prepare(kernel),
             Work::MatMul(product) => backend.prepare_matmul(product),
+            Work::Routine(routine) => super::routines::prepare(device, routine),
         };
         executable.map(Arc::from).map_err(|cause| Failure {
             cause,

@@ -33,7 +33,7 @@ pub(crate) fn record(
         true => recorder.add(Op::Stored, dtype, shape, &[]),
         false => build(&mut recorder),
     };
-    Ok(Array::new(device, &mut recorder.graph, node))
+    Ok(recorder.array(device, node))
 }
 
 thread_local! {
@@ -109,6 +109,11 @@ impl Recorder {
         self.push(op, dtype, shape, operands, Payload::Nothing)
     }
 
+    /// A new array whose value is `node`. It must not be dropped before this recorder.
+    pub(crate) fn array(&mut self, device: Device, node: NodeId) -> Array {
+        Array::new(device, &mut self.graph, node)
+    }
+
     pub(crate) fn constant(&mut self, value: Scalar) -> NodeId {
         self.push(
             Op::Constant,
@@ -164,7 +169,8 @@ impl Recorder {
     /// Points the cell of `target` at its value after this write.
     pub(crate) fn write(&mut self, target: &Array, mut value: NodeId) {
         let (dtype, layout) = (target.cell_dtype, &target.layout);
-        let old = target.cell.node(&self.graph);
+        let own = target.cell.node(&self.graph);
+        let old = self.reinterpret(own, dtype);
         if let Some(part) = target.part {
             let whole = self.view(old, layout);
             let parts = match part {
@@ -185,12 +191,23 @@ impl Recorder {
                 &[old, value],
             )
         };
+        let Node {
+            dtype: own_dtype,
+            shape: own_shape,
+            ..
+        } = self.graph.node(own).clone();
+        let new = self.reinterpret(new, own_dtype);
+        let new = self.reshape(new, &own_shape);
+        // A write to all of another dtype's view leaves `old` unused.
+        self.graph.hold(old);
         target.cell.point_at(&mut self.graph, new);
+        self.graph.release(old);
     }
 
     #[inline]
     fn read_as(&mut self, x: &Array, layout: &Layout) -> NodeId {
-        let whole = self.view(x.cell.node(&self.graph), layout);
+        let base = self.reinterpret(x.cell.node(&self.graph), x.cell_dtype);
+        let whole = self.view(base, layout);
         match x.part {
             None => whole,
             Some(Part::Real) => self.unary(Func::Real, x.dtype(), whole),
@@ -204,9 +221,33 @@ impl Recorder {
         if base.shape == layout.shape && layout.is_contiguous() {
             return node;
         }
+        self.copy(node, layout)
+    }
+
+    /// The bytes of `node` as elements of `dtype`: in one row, unless they are the same size.
+    #[inline]
+    pub(crate) fn reinterpret(&mut self, node: NodeId, dtype: DType) -> NodeId {
+        let base = self.graph.node(node);
+        if base.dtype == dtype {
+            return node;
+        }
+        if dtype == DType::Bool {
+            let bytes = self.reinterpret(node, DType::UInt8);
+            return self.unary(Func::Cast, dtype, bytes);
+        }
+        let shape = match base.dtype.size() == dtype.size() {
+            true => base.shape.clone(),
+            false => Shape::from_elem(base.bytes() / dtype.size(), 1),
+        };
+        self.add(Op::Reinterpret, dtype, &shape, &[node])
+    }
+
+    /// The elements of `node` at these positions, even if they are all of them in order.
+    pub(crate) fn copy(&mut self, node: NodeId, layout: &Layout) -> NodeId {
+        let dtype = self.graph.node(node).dtype;
         self.add(
             Op::View(Arc::new(layout.index.clone())),
-            base.dtype,
+            dtype,
             &layout.shape,
             &[node],
         )
