@@ -133,9 +133,9 @@ macro_rules! spread {
     ($function:ident, $method:ident, $name:tt, $doc:literal) => {
         #[doc = $doc]
         #[pyfunction(name = $name, signature = (
-                    a, axis = None, dtype = None, out = None, ddof = 0.0, keepdims = false,
-                    *, r#where = None, correction = None
-                ))]
+                            a, axis = None, dtype = None, out = None, ddof = 0.0, keepdims = false,
+                            *, r#where = None, correction = None
+                        ))]
         fn $function<'py>(
             py: Python<'py>,
             a: ArrayLike,

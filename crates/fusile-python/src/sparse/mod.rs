@@ -1,0 +1,14 @@
+//! What `fusile.sparse` and `fusile.io` are written on. They sort out the forms of argument.
+
+mod array;
+mod io;
+mod solvers;
+
+use pyo3::prelude::*;
+
+pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_class::<array::PySparse>()?;
+    module.add_function(wrap_pyfunction!(io::mmread_path, module)?)?;
+    module.add_function(wrap_pyfunction!(io::mmread_bytes, module)?)?;
+    module.add_function(wrap_pyfunction!(solvers::cg, module)?)
+}
