@@ -46,7 +46,7 @@ pub struct Capabilities {
     /// Whether the prelude has `arrives_last`, with which one group finishes the work of several.
     /// Otherwise another launch does that.
     pub hand_off: bool,
-    /// Whether the prelude has `bare_sqrt` and `bare_recip`, which leave range checks to the caller.
+    /// Whether it compiles `bare_sqrt` and `bare_recip`, which leave range checks to the caller.
     pub bare_roots: bool,
 }
 

@@ -120,7 +120,7 @@ impl OpenCl {
                     .is_ok_and(|features| features != 0),
                 shuffles: false,
                 hand_off: false,
-                bare_roots: false,
+                bare_roots: device.compute_capability_major_nv().is_ok(),
             },
         };
         let context = Context::from_device(device)?;

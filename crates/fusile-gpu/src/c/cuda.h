@@ -53,17 +53,3 @@ FUNCTION bool arrives_last(unsigned *counter, unsigned groups) {
     }
     return __syncthreads_or(last);
 }
-
-// For `Capabilities::bare_roots`: correctly rounded, for magnitudes from 2^-100 to 2^100.
-FUNCTION float bare_sqrt(float x) {
-    float inverse;
-    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
-    float root = x * inverse;
-    return fmaf(fmaf(-root, root, x), 0.5f * inverse, root);
-}
-
-FUNCTION float bare_recip(float x) {
-    float inverse;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(x));
-    return fmaf(inverse, fmaf(-x, inverse, 1.0f), inverse);
-}

@@ -44,7 +44,7 @@ impl Emitter<'_> {
             let length = self.size(Size::Count(Dim::Along));
             let folds = if let Some(segments) = &self.kernel.segments {
                 self.segment(&pass, segments)
-            } else if self.schedule.walk == Walk::Held {
+            } else if let Walk::Held { .. } = self.schedule.walk {
                 if number == 0 {
                     self.place(Dim::Along, &self.first_slot(Dim::Along, "0"), &length, "0");
                 }

@@ -4,7 +4,7 @@ use fusile_ir::Linear;
 use fusile_ir::kernel::{Bound, Value};
 
 use super::Emitter;
-use crate::schedule::Dim;
+use crate::schedule::{Dim, Walk};
 use crate::signature::{Parameter, Size};
 
 /// One of a thread's points: its number in each dimension.
@@ -55,11 +55,19 @@ impl Emitter<'_> {
     /// A slot at or past `end` is outside. It takes the coordinates of `stand_in`, a point that is
     /// inside, so that its loads need no condition.
     pub(super) fn place(&mut self, dim: Dim, first: &str, end: &str, stand_in: &str) {
+        let whole_runs = match self.schedule.walk {
+            Walk::Held { whole_runs } if dim == Dim::Along => whole_runs,
+            _ => 0,
+        };
         let (tiling, dim) = (self.schedule[dim].clone(), name(dim));
         for run in 0..tiling.unroll {
             let at = format!("{first} + {}", run * tiling.vector * tiling.threads);
             let mut rest = format!("{dim}_at{run}");
-            emit!(self, "const bool {dim}_inside{run} = {at} < {end};");
+            if run < whole_runs {
+                emit!(self, "const bool {dim}_inside{run} = true;");
+            } else {
+                emit!(self, "const bool {dim}_inside{run} = {at} < {end};");
+            }
             emit!(
                 self,
                 "const index_t {rest} = {dim}_inside{run} ? {at} : {stand_in};"

@@ -28,6 +28,9 @@ pub fn preamble(capabilities: &Capabilities) -> String {
             definition(dtype)
         );
     }
+    if capabilities.bare_roots {
+        text += include_str!("../c/roots.h");
+    }
     let float64 = u8::from(capabilities.float64);
     text + &format!(
         "#define HAS_FLOAT64 {float64}\n\n{}\n",

@@ -1,7 +1,7 @@
 //! Schedules for kernels that have no work along inner axes.
 
 use super::traffic::Traffic;
-use super::{SMALL, Schedule, Tiling};
+use super::{SMALL, Schedule, Tiling, has_totals};
 use crate::Capabilities;
 
 /// Transposed axes that are shorter than this are left to the cache.
@@ -29,14 +29,15 @@ pub fn schedule(traffic: &Traffic, capabilities: &Capabilities) -> Schedule {
     let others = axes.clone().filter(|&axis| axis != fast);
 
     let (across, down) = if let Some(second) = transposed {
-        // A thread transposes a small square in registers, and a group reads and writes whole lines.
+        // A thread transposes a small block in registers, and a group reads and writes whole lines.
         let side = 1 << (traffic.affordable(16).ilog2() / 2);
-        let across = line.with_slots(traffic.vector(fast, side), side);
-        let down = Tiling::of(others, transposed).with_slots(traffic.vector(second, side), side);
+        let [wide, high] = [fast, second].map(|axis| traffic.vector(axis, side));
+        let across = line.with_slots(wide, if wide > 1 { wide } else { side });
+        let down = Tiling::of(others, transposed).with_slots(high, side.min(2));
         (across.with_threads(1 << (group.ilog2() / 2)), down)
     } else {
         let vector = traffic.vector(fast, traffic.affordable(16));
-        let slots = traffic.streaming_slots();
+        let slots = traffic.slots_to_load(if has_totals(traffic.kernel) { 32 } else { 16 });
         if extents.len() > 1
             && extents[fast] / vector >= SHORTEST_LINE
             && points / extents[fast] >= 32

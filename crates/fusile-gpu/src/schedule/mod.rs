@@ -102,7 +102,10 @@ pub enum Walk {
     /// A loop for each pass, which computes again what it needs of earlier ones.
     Loop,
     /// One span covers the row, which stays in registers from pass to pass.
-    Held,
+    Held {
+        /// How many of the first runs are inside the row in every lane.
+        whole_runs: usize,
+    },
     /// Several groups share the only pass.
     Split,
     /// Segments longer than this wait until the whole group can take them, one at a time.
@@ -201,11 +204,11 @@ impl Schedule {
         let tiles = self[Dim::Across].spans(kernel) * self[Dim::Down].spans(kernel);
         let resident = capabilities.resident_groups();
         let capacity = Shares::new(kernel, capabilities).capacity;
-        let can_split = kernel.passes() == 1 && kernel.segments.is_none() && tiles <= resident;
-        let splits = if can_split {
+        let splits = if kernel.passes() == 1 && kernel.segments.is_none() {
+            // One group adds up a tile's partial results, so more splits than needed cost time.
             let rows = self[Dim::Across].count(kernel);
             let worthwhile = self[Dim::Along].spans(kernel) / 4;
-            (2 * resident / tiles).min(worthwhile).min(capacity / rows)
+            (resident / 2 / tiles).min(worthwhile).min(capacity / rows)
         } else {
             1
         };

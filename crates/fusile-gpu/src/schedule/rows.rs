@@ -4,8 +4,8 @@ use super::traffic::Traffic;
 use super::{Dim, SMALL, Schedule, Tiling, Walk};
 use crate::Capabilities;
 
-/// The least that memory delivers at once, in bytes.
-const SECTOR: usize = 32;
+/// Neighbouring threads should read at least this many consecutive bytes between them.
+const CACHE_LINE: usize = 128;
 
 /// A lane that would take more steps than this gets company.
 const MOST_STEPS: usize = 64;
@@ -62,9 +62,17 @@ impl Rows<'_> {
         self.capabilities.warp.min(self.capabilities.group())
     }
 
-    /// The fewest threads that use a whole sector between them.
-    fn sector_threads(&self, axis: usize, vector: usize) -> usize {
-        (SECTOR / (vector * self.traffic.element_bytes(axis))).clamp(1, self.warp())
+    /// At most `limit` lanes, with about `slots` each. A row that is no longer than that takes one
+    /// step, with less than a quarter of the slots to spare.
+    fn fitted(&self, fast: Option<usize>, vector: usize, slots: usize, limit: usize) -> Tiling {
+        let lanes = self.length.div_ceil(slots).next_power_of_two().min(limit);
+        let needed = self
+            .length
+            .div_ceil(lanes)
+            .next_multiple_of(quantum(vector, slots));
+        self.inner(fast)
+            .with_slots(vector, needed.min(slots))
+            .with_threads(lanes)
     }
 
     /// Doubles the lanes, up to `limit`, while the device has room or the walk is long.
@@ -99,46 +107,44 @@ impl Rows<'_> {
 
     /// Rows that lie along memory and fit in their lanes' registers.
     fn held(&self, fast: usize) -> Option<Schedule> {
-        let traffic = self.traffic;
-        let words = traffic.element_bytes(fast).div_ceil(4);
-        let (usual, most) = (
-            traffic.affordable(16 / words),
-            traffic.affordable(32 / words),
-        );
-        let vector = traffic.vector(fast, usual);
-        let lanes = self.length.div_ceil(usual).next_power_of_two();
-        let lanes = lanes.clamp(
-            self.sector_threads(fast, vector),
-            self.capabilities.largest_group(),
-        );
-        let slots = self
-            .length
-            .div_ceil(lanes)
-            .next_multiple_of(vector.max(usual / 4));
-        let along = self
-            .inner(Some(fast))
-            .with_slots(vector, slots)
-            .with_threads(lanes);
-        (traffic.kernel.passes() > 1 && slots <= most).then(|| Schedule {
-            walk: Walk::Held,
-            ..self.grouped(self.outer(None), along)
+        if self.traffic.kernel.passes() == 1 {
+            return None;
+        }
+        let (group, largest) = (self.capabilities.group(), self.capabilities.largest_group());
+        let words = self.traffic.element_bytes(fast).div_ceil(4);
+        // Small groups overlap one row's loads with another's arithmetic, so slots grow first.
+        let shapes = [
+            (8, group),
+            (16, group),
+            (16, 2 * group),
+            (32, 2 * group),
+            (32, largest),
+        ];
+        shapes.into_iter().find_map(|(registers, lanes)| {
+            let slots = self.traffic.affordable(registers / words);
+            let vector = self.traffic.vector(fast, slots);
+            let along = self.fitted(Some(fast), vector, slots, lanes.min(largest));
+            let whole_runs = (along.slots() - quantum(vector, slots)) / vector;
+            (along.span() >= self.length).then(|| Schedule {
+                walk: Walk::Held { whole_runs },
+                ..self.grouped(self.outer(None), along)
+            })
         })
     }
 
     /// Rows that lie along memory.
     fn streamed(&self, fast: usize) -> Schedule {
         let vector = self.traffic.vector(fast, self.traffic.affordable(16));
-        let slots = self.traffic.streaming_slots().max(vector);
-        let lanes = (self.length / (2 * slots)).next_power_of_two();
-        let lanes = lanes.clamp(self.sector_threads(fast, vector), self.warp());
-        let along = self
-            .inner(Some(fast))
-            .with_slots(vector, slots)
-            .with_threads(lanes);
-        self.grouped(
-            self.outer(None),
-            self.widened(along, self.count, self.group_limit()),
-        )
+        // Rows that cannot be split get few threads, and each must have more in flight.
+        let bytes = if self.traffic.kernel.passes() == 1 {
+            32
+        } else {
+            64
+        };
+        let slots = self.traffic.slots_to_load(bytes).max(vector);
+        let along = self.fitted(Some(fast), vector, slots, self.warp());
+        let along = self.widened(along, self.count, self.group_limit());
+        self.grouped(self.outer(None), along)
     }
 
     /// Whether neighbouring rows read the same elements, as when every point meets every other.
@@ -164,13 +170,13 @@ impl Rows<'_> {
         let (traffic, group) = (self.traffic, self.capabilities.group());
         let vector = traffic.vector(fast, traffic.affordable(4));
         let across = self.outer(Some(fast)).with_slots(vector, 1);
-        let slots = traffic.affordable(2 * traffic.streaming_slots()) / vector;
+        let slots = traffic.slots_to_load(64) / vector;
         let along = self.inner(None).with_slots(1, slots.min(8));
 
         let neighbours = (traffic.kernel.extents[fast] / vector).next_power_of_two();
         let narrowest = match traffic.kernel.passes() {
             1 => self.warp(),
-            _ => (4 * self.sector_threads(fast, vector)).min(self.warp()),
+            _ => (CACHE_LINE / (vector * traffic.element_bytes(fast))).min(self.warp()),
         };
         let narrowest = narrowest.min(neighbours);
         let along = self.widened(along, self.count / vector, self.group_limit() / narrowest);
@@ -183,24 +189,30 @@ impl Rows<'_> {
 
     fn segments(&self, longest: usize) -> Schedule {
         let group = self.capabilities.group();
-        let mean = self.length.div_ceil(self.count).min(longest).max(1);
-        // The usual row takes one step, with few slots to spare.
-        let most = self
-            .traffic
-            .affordable(if self.length <= SMALL { 1 } else { 8 });
-        let lanes = mean.div_ceil(most).next_power_of_two().min(self.warp());
-        let slots = mean.div_ceil(lanes).clamp(most / 2, most).max(1);
-        let along = self.inner(None).with_slots(1, slots).with_threads(lanes);
-        let typical = Rows {
-            length: mean,
-            ..*self
+        let mut length = self.length.div_ceil(self.count).min(longest).max(1);
+        if longest > 64 * length {
+            // A few long rows have raised the mean.
+            length = length.div_ceil(2);
+        }
+        let typical = Rows { length, ..*self };
+        // One thread takes a short row. Lanes that share a longer one read more at a stretch.
+        let slots = match length {
+            _ if self.length <= SMALL => 1,
+            ..=8 => 8,
+            _ => 4,
         };
+        let along = typical.fitted(None, 1, self.traffic.affordable(slots), self.warp());
         let mut schedule =
             self.grouped(self.outer(None), typical.widened(along, self.count, group));
-        let patience = 8 * schedule[Dim::Along].span();
+        let patience = 32 * schedule[Dim::Along].threads;
         if longest > patience && schedule[Dim::Along].threads < group {
             schedule.walk = Walk::DeferLonger(patience);
         }
         schedule
     }
+}
+
+/// A thread's slots come in multiples of this, so that few lengths of row need code of their own.
+fn quantum(vector: usize, slots: usize) -> usize {
+    vector.max(if slots > 8 { slots / 4 } else { 1 })
 }

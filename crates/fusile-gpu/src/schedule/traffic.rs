@@ -11,9 +11,6 @@ const VECTOR_BYTES: usize = 16;
 /// About how many instructions a thread's unrolled body may have. Compile time follows it.
 const CODE_BUDGET: usize = 1200;
 
-/// About how many bytes each thread must be loading at once to keep memory busy.
-const BYTES_IN_FLIGHT: usize = 32;
-
 /// A load or a store.
 pub struct Access<'a> {
     /// Its position in [`Kernel::indices`].
@@ -173,11 +170,11 @@ impl<'a> Traffic<'a> {
         1 << (CODE_BUDGET / self.cost).clamp(1, slots).ilog2()
     }
 
-    /// How many points a thread needs to have enough loads in flight.
-    pub fn streaming_slots(&self) -> usize {
+    /// How many points a thread needs to be loading about `bytes` at once.
+    pub fn slots_to_load(&self, bytes: usize) -> usize {
         let loads = self.busy().filter(|access| !access.is_store);
-        let bytes = self.gathered + loads.map(|access| access.bytes).sum::<usize>();
-        let slots = BYTES_IN_FLIGHT.div_ceil(bytes.max(1)).next_power_of_two();
+        let each = self.gathered + loads.map(|access| access.bytes).sum::<usize>();
+        let slots = bytes.div_ceil(each.max(1)).next_power_of_two();
         self.affordable(slots.clamp(4, 16))
     }
 
