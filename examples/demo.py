@@ -72,7 +72,7 @@ def main():
         "matrix", nargs="?", help="a Matrix Market file, in place of a Poisson problem"
     )
     parser.add_argument(
-        "--side", type=int, default=64, help="the side of the Poisson problem's grid"
+        "--side", type=int, default=48, help="the side of the Poisson problem's grid"
     )
     options = parser.parse_args()
     matrix = load(options.matrix) if options.matrix else poisson(options.side)

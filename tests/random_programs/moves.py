@@ -269,10 +269,13 @@ def matmul(b):
 def sparse_product(b):
     x, layout = b.pick(1), b.rng.choice(["csr", "csr", "csr", "csc", "coo"])
     rules.require(len(b.shape_of(x)) <= 2 and b.model[x].size > 0)
-    template = f"sparse.{layout}_array({{}})"
-    multiply_on_either_side(
-        b, x, lambda shape: b.data(shape, "rare"), template, rules.sparse_product
-    )
+
+    def matrix(shape):
+        # SciPy's COO gives a scalar in place of a vector of one element.
+        rules.require(layout != "coo" or 1 not in shape)
+        return b.data(shape, "rare")
+
+    multiply_on_either_side(b, x, matrix, f"sparse.{layout}_array({{}})", rules.sparse_product)
 
 
 @move(1)

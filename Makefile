@@ -1,0 +1,51 @@
+# Each target sets up what it needs in .venv, given only Rust and Python 3.11 or later.
+
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+# One interpreter and one profile for cargo and maturin, so that they share their builds.
+export PYO3_PYTHON := $(abspath $(BIN)/python)
+export VIRTUAL_ENV := $(abspath $(VENV))
+CARGO_FLAGS := --release --workspace --locked
+
+# The extra that brings NVRTC for the NVIDIA driver, if there is one: cuda12 or cuda13.
+CUDA := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*/cuda\1/p')
+SOURCES := Cargo.toml Cargo.lock $(shell find crates -type f)
+
+.PHONY: demo test lint bench build clean
+
+# make demo MATRIX=path/to/file.mtx
+demo: build
+	$(BIN)/python examples/demo.py $(if $(MATRIX),"$(MATRIX)")
+
+# make test REQUIRE="cpu opencl" fails unless those devices are found.
+test: build
+	cargo test $(CARGO_FLAGS)
+	$(BIN)/python tests/every_device.py $(REQUIRE)
+
+lint: build
+	cargo fmt --all --check
+	cargo clippy $(CARGO_FLAGS) --all-targets -- -D warnings
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+# make bench ARGS="--small --rows price,softmax"
+bench: build
+	$(BIN)/python -m bench $(ARGS)
+
+build: $(VENV)/built
+
+clean:
+	rm -rf $(VENV) target python/fusile/*.so
+
+$(VENV)/built: $(VENV)/tools $(SOURCES)
+	$(BIN)/maturin develop --release --locked $(if $(CUDA),--extras $(CUDA))
+	touch $@
+
+$(VENV)/tools: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	$(BIN)/python -m pip install --quiet --group dev
+	touch $@
