@@ -12,7 +12,7 @@ use fusile_ir::routine::Routine;
 pub struct Options {
     /// How large one kernel may be.
     pub limits: Limits,
-    /// Off, each operation is a kernel of its own and no buffer is overwritten.
+    /// Off, each operation is a kernel of its own.
     pub fuse: bool,
     /// How many additions take as long as moving one byte.
     pub operations_per_byte: f32,

@@ -35,8 +35,7 @@ impl Lessons {
     /// Whether the write `id` may take over the buffer of its old value.
     pub fn can_overwrite(&self, survey: &Survey<'_>, id: NodeId) -> bool {
         let old = survey.node(id).operands[0];
-        survey.options.fuse
-            && !survey.kept[old as usize]
+        !survey.kept[old as usize]
             && survey.last_reader[old as usize] == id
             && survey.node(old).op != Op::Constant
             && !self.not_in_place.contains(&id)
@@ -45,14 +44,13 @@ impl Lessons {
     pub fn method(&self, survey: &Survey<'_>, id: NodeId, view: &Layout) -> Method {
         let node = survey.node(id);
         let (old, value) = (node.operands[0], node.operands[1]);
-        if !survey.options.fuse {
-            return Method::Copy;
-        }
+
         let can_overwrite = self.can_overwrite(survey, id);
         let is_direct =
             can_overwrite && !survey.inlinable[old as usize] && !self.overlapping.contains(&id);
         // Choosing rewrites every element, which pays once the view is half of them.
         if !is_direct
+            && survey.options.fuse
             && 2 * view.size() >= node.size()
             && let Some(written) =
                 Piece::written(value, survey.node(value).size() == 1, view, &node.shape)

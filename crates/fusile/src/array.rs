@@ -1,8 +1,9 @@
 //! The array: a view of a cell that points at the current value.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicI32, AtomicU8, AtomicU32, Ordering};
 
 use fusile_ir::graph::NodeId;
 use fusile_ir::{DType, Layout, ShapeText};
@@ -15,12 +16,30 @@ use crate::engine::graph::Graph;
 pub(crate) struct Cell {
     device: Device,
     node: AtomicU32,
+    /// How many other libraries can see its memory.
+    sharers: AtomicI32,
+    /// How many of its elements were read or written one by one while that needed a kernel.
+    touches: AtomicU8,
+    /// What keeps borrowed memory alive. It is dropped after the graph's lock is released.
+    _owner: Option<Box<dyn Any + Send + Sync>>,
 }
 
 impl Cell {
     /// The graph is only asked for as proof that its lock is held.
     pub(crate) fn node(&self, _: &Graph) -> NodeId {
         self.node.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        self.sharers.load(Ordering::Relaxed) > 0
+    }
+
+    pub(crate) fn count_sharer(&self, change: i32) {
+        self.sharers.fetch_add(change, Ordering::Relaxed);
+    }
+
+    pub(crate) fn count_touch(&self) -> u8 {
+        self.touches.fetch_add(1, Ordering::Relaxed).wrapping_add(1)
     }
 
     pub(crate) fn point_at(&self, graph: &mut Graph, node: NodeId) {
@@ -58,8 +77,13 @@ pub struct Array {
 }
 
 impl Array {
-    /// A new array whose value is `node`.
-    pub(crate) fn new(device: Device, graph: &mut Graph, node: NodeId) -> Self {
+    /// A new array whose value is `node`, which is in the memory of `owner` if there is one.
+    pub(crate) fn new(
+        device: Device,
+        graph: &mut Graph,
+        node: NodeId,
+        owner: Option<Box<dyn Any + Send + Sync>>,
+    ) -> Self {
         graph.name(node);
         let value = graph.node(node);
         Self {
@@ -68,6 +92,9 @@ impl Array {
             cell: Arc::new(Cell {
                 device,
                 node: AtomicU32::new(node),
+                sharers: AtomicI32::new(owner.is_some().into()),
+                touches: AtomicU8::new(0),
+                _owner: owner,
             }),
             part: None,
             writable: true,

@@ -47,9 +47,11 @@ pub mod internal {
     pub use crate::array::Part;
     pub use crate::creation::ranges::linspace_between;
     pub use crate::elementwise::{Ufunc, checked_scalar, common_dtype};
+    pub use crate::engine::checks::{Lasting, checked};
     pub use crate::engine::device::adopt_device;
     pub use crate::engine::hooks::{Hooks, Site, install_hooks};
     pub use crate::engine::recorder::unbroken;
+    pub use crate::engine::sharing::{Loan, borrow, lend};
     pub use crate::engine::threads::on_host_threads;
     pub use crate::evaluation::{flush, reset_peak_bytes, set_fusion};
     pub use crate::primitives::*;

@@ -12,6 +12,7 @@ use fusile_ir::{DType, Func, Layout, MAX_RANK, Number, Result, Scalar, Shape, Sh
 
 use crate::array::Part;
 use crate::engine::recorder::{Recorder, record};
+use crate::engine::{elements, sharing};
 use crate::{Array, Device};
 
 /// An operand of [`map`].
@@ -149,8 +150,8 @@ pub fn view_as(x: &Array, dtype: DType, layout: Layout) -> Result<Array> {
 
 /// The bytes of the whole array that `x` views.
 pub fn cell_bytes(x: &Array) -> usize {
-    let graph = x.device().graph();
-    graph.node(x.cell.node(&graph)).bytes()
+    let whole = crate::engine::whole_cell(x);
+    whole.size() * whole.dtype().size()
 }
 
 /// The results of `routine`, in these shapes, on `operands`, which match its signature.
@@ -191,7 +192,8 @@ pub fn routine(routine: Routine, operands: &[&Array], shapes: &[&[usize]]) -> Re
     let op = Op::Routine(Arc::new(routine));
     if let ([result], [shape]) = (&signature.results[..], shapes) {
         let node = recorder.add(op, result.dtype, shape, &nodes);
-        return Ok(vec![recorder.array(device, node)]);
+        let results = vec![recorder.array(node)];
+        return recorder.finish(&results).map(|()| results);
     }
     let packed = recorder.add(op, DType::UInt8, &offsets[shapes.len()..], &nodes);
     let unpack = |((result, shape), offset): ((&BufferSpec, &&[usize]), usize)| {
@@ -199,15 +201,16 @@ pub fn routine(routine: Routine, operands: &[&Array], shapes: &[&[usize]]) -> Re
         layout.index.offset = (offset / result.dtype.size()) as i64;
         let elements = recorder.reinterpret(packed, result.dtype);
         let node = recorder.copy(elements, &layout);
-        recorder.array(device, node)
+        recorder.array(node)
     };
-    Ok(signature
+    let results: Vec<Array> = signature
         .results
         .iter()
         .zip(shapes)
         .zip(offsets)
         .map(unpack)
-        .collect())
+        .collect();
+    recorder.finish(&results).map(|()| results)
 }
 
 /// The same view, which refuses writes, as do views of it.
@@ -228,6 +231,9 @@ pub fn copy_as(x: &Array, shape: &[usize]) -> Result<Array> {
     check_shape(shape)?;
     let same_size = shape.iter().product::<usize>() == x.size();
     ensure!(same_size, Internal, "copy of {x:?} as {}", ShapeText(shape));
+    if x.size() == 1 {
+        elements::touch(x, false)?;
+    }
     record(x.device(), x.dtype(), shape, |recorder| {
         let value = recorder.read(x);
         recorder.reshape(value, shape)
@@ -272,7 +278,7 @@ pub fn map(func: Func, dtype: DType, inputs: &[Input<'_>]) -> Result<Array> {
             Input::Array(array, dtype) => recorder.operand(array, dtype, &shape),
         };
         let operands: Operands = inputs.iter().map(operand).collect();
-        recorder.add(Op::Map(func), dtype, &shape, &operands)
+        recorder.map(func, dtype, &shape, &operands)
     })
 }
 
@@ -426,13 +432,16 @@ pub fn assign(target: &Array, value: Input<'_>) -> Result<()> {
     if target.size() == 0 {
         return Ok(());
     }
+    if target.cell.is_shared() {
+        return sharing::assign(target, value);
+    }
+    if target.size() == 1 {
+        elements::touch(target, true)?;
+    }
     let mut recorder = Recorder::begin(device)?;
-    let value = match value {
-        Input::Array(source, _) => recorder.operand(source, target.dtype(), target.shape()),
-        Input::Constant(value) => recorder.constant(Scalar::new(target.dtype(), value.number())),
-    };
+    let value = recorder.assigned(target, value);
     recorder.write(target, value);
-    Ok(())
+    recorder.finish(std::slice::from_ref(target))
 }
 
 fn is_index(x: &Array) -> bool {

@@ -43,6 +43,10 @@ pub fn download(x: &Array, target: &mut [u8]) -> Result<()> {
     if target.is_empty() {
         return Ok(());
     }
+    if let Some(element) = engine::elements::known(x) {
+        target.copy_from_slice(element.bytes());
+        return Ok(());
+    }
     hooks::blocking(|| engine::read(x, target))
 }
 

@@ -8,6 +8,7 @@ use fusile_gpu::{Backend, Options};
 use fusile_ir::{DType, Error, Result, device, ensure, error};
 use parking_lot::{Mutex, MutexGuard};
 
+use super::checks::Checks;
 use super::graph::Graph;
 use super::memory::Pool;
 use super::plans::PlanCache;
@@ -20,6 +21,7 @@ struct Context {
     backend: &'static dyn device::Device,
     pool: Pool,
     graph: Mutex<Graph>,
+    checks: Mutex<Checks>,
     /// Held from a snapshot of the graph until its last launch, so plans run one at a time.
     plans: Mutex<PlanCache>,
     launches: AtomicU64,
@@ -94,6 +96,10 @@ impl Device {
     /// Never held while waiting, compiling, calling a hook or dropping an array.
     pub(crate) fn graph(self) -> MutexGuard<'static, Graph> {
         self.0.graph.lock()
+    }
+
+    pub(crate) fn checks(self) -> MutexGuard<'static, Checks> {
+        self.0.checks.lock()
     }
 
     pub(crate) fn plans(self) -> MutexGuard<'static, PlanCache> {
@@ -241,7 +247,8 @@ fn register(
     let device = Device(Box::leak(Box::new(Context {
         address,
         backend,
-        graph: Mutex::new(Graph::new(pool.capacity())),
+        graph: Mutex::new(Graph::new(pool.capacity(), backend.info().is_host)),
+        checks: Mutex::default(),
         pool,
         plans: Mutex::default(),
         launches: AtomicU64::new(0),

@@ -138,10 +138,8 @@ fn run(
     for &node in &step.finished {
         // Another thread may have dropped the last name of a node that no output needs.
         let id = ids[node as usize];
-        if let Payload::Buffer(buffer) = &payloads[node as usize]
-            && graph.slot(id).sequence == sequences[node as usize]
-        {
-            graph.store(id, buffer.clone());
+        if graph.slot(id).sequence == sequences[node as usize] {
+            graph.resolve(id, payloads[node as usize].clone());
         }
     }
     drop(graph);

@@ -6,6 +6,7 @@ use fusile_ir::Scalar;
 use fusile_ir::graph::{Node, NodeId, Op};
 
 use super::budget::Budget;
+use super::elements::Calculator;
 use super::hooks::Site;
 use super::laziness::Formula;
 use super::memory::Buffer;
@@ -33,6 +34,8 @@ pub(super) struct Slot {
     pub formula: Formula,
     /// Whether its buffer now belongs to another node, and so must not be overwritten again.
     pub donated: bool,
+    /// One bit for each check that it depends on.
+    pub checks: u64,
     /// Its position in `Graph::fresh`.
     fresh_at: Option<u32>,
 }
@@ -46,13 +49,16 @@ pub(crate) struct Graph {
     pub(super) budget: Budget,
     /// The device's bytes.
     pub(super) capacity: usize,
+    /// Whether its buffers are the host's memory.
+    pub(super) is_host: bool,
+    pub(super) calculator: Calculator,
     /// A number for each slot, which is zero between the walks that use it.
     pub(super) marks: Vec<u32>,
     unneeded: Vec<NodeId>,
 }
 
 impl Graph {
-    pub(super) fn new(capacity: usize) -> Self {
+    pub(super) fn new(capacity: usize, is_host: bool) -> Self {
         Self {
             slots: Vec::new(),
             vacant: Vec::new(),
@@ -60,6 +66,8 @@ impl Graph {
             sequence: 0,
             budget: Budget::new(capacity),
             capacity,
+            is_host,
+            calculator: Calculator::default(),
             marks: Vec::new(),
             unneeded: Vec::new(),
         }
@@ -92,8 +100,11 @@ impl Graph {
             &node,
             node.operands.iter().map(|&id| &self.slot(id).formula),
         );
+        let mut checks = 0;
         for &operand in &node.operands {
-            self.slot_mut(operand).readers += 1;
+            let operand = self.slot_mut(operand);
+            operand.readers += 1;
+            checks |= operand.checks;
         }
         let id = self.vacant.pop().unwrap_or(self.slots.len() as NodeId);
         let is_work = !matches!(node.op, Op::Stored | Op::Constant);
@@ -116,6 +127,7 @@ impl Graph {
             site,
             formula,
             donated: false,
+            checks,
             fresh_at,
         };
         match self.slots.get_mut(id as usize) {
@@ -153,19 +165,37 @@ impl Graph {
         }
     }
 
-    /// Lets a buffer stand in for a pending node, which then no longer needs its operands.
-    pub(super) fn store(&mut self, id: NodeId, buffer: Arc<Buffer>) {
+    /// Lets a buffer or constant stand in for a pending node, which no longer needs its operands.
+    pub(super) fn resolve(&mut self, id: NodeId, payload: Payload) {
         self.retire(id);
         self.sequence += 1;
         let slot = &mut self.slots[id as usize];
         let operands = std::mem::take(&mut slot.node.operands);
-        slot.node.op = Op::Stored;
-        slot.payload = Payload::Buffer(buffer);
+        slot.node.op = if matches!(payload, Payload::Constant(_)) {
+            Op::Constant
+        } else {
+            Op::Stored
+        };
+        slot.payload = payload;
         slot.sequence = self.sequence;
         slot.formula = Formula::of(&slot.node, std::iter::empty());
         operands
             .into_iter()
             .for_each(|operand| self.release(operand));
+    }
+
+    /// Clears every check's bit but `kept` from all nodes, and gives those that are left.
+    pub(super) fn keep_checks(&mut self, kept: u64) -> u64 {
+        self.slots.iter_mut().fold(0, |left, slot| {
+            slot.checks &= kept;
+            left | slot.checks
+        })
+    }
+
+    /// Frees a node that was just added, if nothing came to need it.
+    pub(super) fn discard(&mut self, id: NodeId) {
+        self.hold(id);
+        self.release(id);
     }
 
     /// Takes every fresh node off the list, whether or not a flush is about to store it.
@@ -198,7 +228,7 @@ impl Graph {
             self.retire(id);
             self.vacant.push(id);
             let slot = self.slot_mut(id);
-            (slot.payload, slot.sequence) = (Payload::Nothing, 0);
+            (slot.payload, slot.sequence, slot.checks) = (Payload::Nothing, 0, 0);
             for operand in std::mem::take(&mut slot.node.operands) {
                 if self.lose_reader(operand) {
                     self.unneeded.push(operand);

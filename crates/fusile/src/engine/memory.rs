@@ -9,12 +9,21 @@ use parking_lot::Mutex;
 
 /// A block of device memory, which goes back to its pool when dropped.
 pub(crate) struct Buffer {
-    pool: &'static Pool,
+    /// None for another library's memory.
+    pool: Option<&'static Pool>,
     handle: Handle,
     bytes: usize,
 }
 
 impl Buffer {
+    pub(super) fn foreign(handle: Handle) -> Self {
+        Self {
+            pool: None,
+            handle,
+            bytes: 0,
+        }
+    }
+
     pub(crate) fn handle(&self) -> Handle {
         self.handle
     }
@@ -22,7 +31,9 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        self.pool.release(self.handle, self.bytes);
+        if let Some(pool) = self.pool {
+            pool.release(self.handle, self.bytes);
+        }
     }
 }
 
@@ -89,7 +100,7 @@ impl Pool {
             _ => cause,
         })?;
         Ok(Buffer {
-            pool: self,
+            pool: Some(self),
             handle,
             bytes,
         })

@@ -3,7 +3,9 @@
 //! The functions here may wait or compile, so callers wrap them in [`hooks::blocking`].
 
 mod budget;
+pub(crate) mod checks;
 pub(crate) mod device;
+pub(crate) mod elements;
 mod execute;
 pub(crate) mod graph;
 pub(crate) mod hooks;
@@ -13,6 +15,7 @@ pub(crate) mod plans;
 pub(crate) mod recorder;
 mod routines;
 mod settings;
+pub(crate) mod sharing;
 mod snapshot;
 pub(crate) mod threads;
 
@@ -79,6 +82,40 @@ pub(crate) fn upload(
 
 /// Computes `x`, waits for it, and copies it to `target`, which has its size.
 pub(crate) fn read(x: &Array, target: &mut [u8]) -> Result<()> {
+    let graph = x.device().graph();
+    let bits = graph.slot(x.cell.node(&graph)).checks;
+    drop(graph);
+    read_unchecked(x, target)?;
+    if bits == 0 {
+        Ok(())
+    } else {
+        checks::verify(x, bits)
+    }
+}
+
+/// The view of all of the cell that `x` views.
+pub(crate) fn whole_cell(x: &Array) -> Array {
+    let graph = x.device().graph();
+    let node = graph.node(x.cell.node(&graph));
+    let layout = Layout::contiguous(&node.shape);
+    Array {
+        cell: x.cell.clone(),
+        layout,
+        cell_dtype: node.dtype,
+        part: None,
+        writable: x.writable,
+    }
+}
+
+/// Launches the work behind the cell of `x`, unless it is a broadcast that is better left so.
+fn store_cell(x: &Array) -> Result<()> {
+    compute(x.device(), |graph| {
+        let root = x.cell.node(graph);
+        graph.work_related_to(root)
+    })
+}
+
+fn read_unchecked(x: &Array, target: &mut [u8]) -> Result<()> {
     let device = x.device();
     let (root, _held, ready) = {
         let mut recorder = Recorder::unbudgeted(device);

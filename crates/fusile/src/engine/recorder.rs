@@ -10,13 +10,18 @@ use parking_lot::MutexGuard;
 use super::graph::{Graph, Payload};
 use super::hooks::{self, Site};
 use super::memory::Buffer;
+use super::sharing;
 use crate::array::Part;
+use crate::primitives::Input;
 use crate::{Array, Device};
 
 /// The graph's lock, held for one operation. Every node that it adds must end up in use.
 pub(crate) struct Recorder {
     pub(super) graph: MutexGuard<'static, Graph>,
+    device: Device,
     site: Site,
+    /// Whether it has read memory that another library can see.
+    read_shared: bool,
 }
 
 /// A new array of this dtype and shape, whose node `build` records unless the array is empty.
@@ -33,7 +38,9 @@ pub(crate) fn record(
         true => recorder.add(Op::Stored, dtype, shape, &[]),
         false => build(&mut recorder),
     };
-    Ok(recorder.array(device, node))
+    let array = recorder.array(node);
+    recorder.finish(std::slice::from_ref(&array))?;
+    Ok(array)
 }
 
 thread_local! {
@@ -66,14 +73,32 @@ impl Recorder {
             hooks::blocking(|| super::flush(device))?;
             graph = device.graph();
         }
-        Ok(Self { graph, site })
+        Ok(Self {
+            graph,
+            device,
+            site,
+            read_shared: false,
+        })
     }
 
     /// For the engine's own nodes, which never cause a flush.
     pub(super) fn unbudgeted(device: Device) -> Self {
         Self {
             graph: device.graph(),
+            device,
             site: 0,
+            read_shared: false,
+        }
+    }
+
+    /// Ends an operation that made or changed these arrays.
+    #[inline]
+    pub(crate) fn finish(self, results: &[Array]) -> Result<()> {
+        drop(self.graph);
+        if self.read_shared {
+            sharing::run_at_once(self.device, results)
+        } else {
+            Ok(())
         }
     }
 
@@ -110,8 +135,8 @@ impl Recorder {
     }
 
     /// A new array whose value is `node`. It must not be dropped before this recorder.
-    pub(crate) fn array(&mut self, device: Device, node: NodeId) -> Array {
-        Array::new(device, &mut self.graph, node)
+    pub(crate) fn array(&mut self, node: NodeId) -> Array {
+        Array::new(self.device, &mut self.graph, node, None)
     }
 
     pub(crate) fn constant(&mut self, value: Scalar) -> NodeId {
@@ -122,6 +147,37 @@ impl Recorder {
             &[],
             Payload::Constant(value),
         )
+    }
+
+    /// `func` of the operands. On the host it is computed at once if they are known elements.
+    #[inline]
+    pub(crate) fn map(
+        &mut self,
+        func: Func,
+        dtype: DType,
+        shape: &[usize],
+        operands: &[NodeId],
+    ) -> NodeId {
+        let node = self.add(Op::Map(func), dtype, shape, operands);
+        if shape.is_empty()
+            && self.graph.is_host
+            && let Some(values) = self.graph.elements(operands)
+            && let Some(value) = self
+                .graph
+                .calculator
+                .apply(self.device, func, dtype, &values)
+        {
+            self.graph.resolve(node, Payload::Constant(value));
+        }
+        node
+    }
+
+    /// What a write of `value` puts into `target`.
+    pub(crate) fn assigned(&mut self, target: &Array, value: Input<'_>) -> NodeId {
+        match value {
+            Input::Array(source, _) => self.operand(source, target.dtype(), target.shape()),
+            Input::Constant(value) => self.constant(Scalar::new(target.dtype(), value.number())),
+        }
     }
 
     pub(crate) fn stored(&mut self, buffer: Buffer, dtype: DType, shape: &[usize]) -> NodeId {
@@ -170,6 +226,14 @@ impl Recorder {
     pub(crate) fn write(&mut self, target: &Array, mut value: NodeId) {
         let (dtype, layout) = (target.cell_dtype, &target.layout);
         let own = target.cell.node(&self.graph);
+        if layout.size() == 1
+            && target.part.is_none()
+            && let Some(element) = self.graph.element(value, 0)
+            && self.graph.overwrite(own, layout.index.offset, element)
+        {
+            self.graph.slot_mut(own).checks |= self.graph.slot(value).checks;
+            return self.graph.discard(value);
+        }
         let old = self.reinterpret(own, dtype);
         if let Some(part) = target.part {
             let whole = self.view(old, layout);
@@ -207,7 +271,14 @@ impl Recorder {
     #[inline]
     fn read_as(&mut self, x: &Array, layout: &Layout) -> NodeId {
         let base = self.reinterpret(x.cell.node(&self.graph), x.cell_dtype);
-        let whole = self.view(base, layout);
+        let is_shared = x.cell.is_shared();
+        self.read_shared |= is_shared;
+        // No other cell may come to point at a shared buffer.
+        let whole = if is_shared {
+            self.copy(base, layout)
+        } else {
+            self.view(base, layout)
+        };
         match x.part {
             None => whole,
             Some(Part::Real) => self.unary(Func::Real, x.dtype(), whole),
@@ -245,6 +316,14 @@ impl Recorder {
     /// The elements of `node` at these positions, even if they are all of them in order.
     pub(crate) fn copy(&mut self, node: NodeId, layout: &Layout) -> NodeId {
         let dtype = self.graph.node(node).dtype;
+        if layout.shape.is_empty()
+            && let Some(element) = self.graph.element(node, layout.index.offset)
+        {
+            let constant = self.constant(element);
+            self.graph.slot_mut(constant).checks = self.graph.slot(node).checks;
+            self.graph.discard(node);
+            return constant;
+        }
         self.add(
             Op::View(Arc::new(layout.index.clone())),
             dtype,
@@ -255,7 +334,7 @@ impl Recorder {
 
     fn unary(&mut self, func: Func, dtype: DType, operand: NodeId) -> NodeId {
         let shape = self.graph.node(operand).shape.clone();
-        self.add(Op::Map(func), dtype, &shape, &[operand])
+        self.map(func, dtype, &shape, &[operand])
     }
 }
 

@@ -1,0 +1,172 @@
+//! Single elements on the host, for loops that are not vectorised.
+//!
+//! Planning costs microseconds for each operation. So on the CPU, reading an element gives a
+//! constant, functions of constants are computed at once, and a constant is written straight into
+//! a buffer that nothing else needs.
+
+use std::sync::Arc;
+
+use fusile_ir::device::{Executable, Handle};
+use fusile_ir::graph::{Node, NodeId, Op, Operands, Program, Role};
+use fusile_ir::{DType, Func, Result, Scalar, Shape};
+use fusile_plan::Work;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::graph::{Graph, Payload};
+use super::{hooks, plans, sharing};
+use crate::{Array, Device};
+
+/// After this many single reads or writes of a pending array, they are taken for a loop.
+const LOOP_TOUCHES: u8 = 6;
+
+/// A function, the dtype of its result and those of its operands.
+type Loop = (Func, DType, [Option<DType>; 3]);
+
+/// A kernel of one point for each function that has been applied to constants. These are the
+/// device's own kernels, so they give the bits that an array's element would get.
+#[derive(Default)]
+pub(super) struct Calculator(FxHashMap<Loop, Option<Box<dyn Executable>>>);
+
+impl Calculator {
+    pub(super) fn apply(
+        &mut self,
+        device: Device,
+        func: Func,
+        dtype: DType,
+        operands: &[Scalar],
+    ) -> Option<Scalar> {
+        let key = (
+            func,
+            dtype,
+            std::array::from_fn(|i| operands.get(i).map(Scalar::dtype)),
+        );
+        let kernel = self
+            .0
+            .entry(key)
+            .or_insert_with(|| one_point_kernel(device, key))
+            .as_ref()?;
+        let mut result = [0u64; 2];
+        // SAFETY: a handle of the CPU is an address. The kernel takes these scalars, and writes one
+        // element, for which `result` has room.
+        unsafe {
+            kernel
+                .launch(&[Handle(result.as_mut_ptr() as u64)], operands)
+                .ok()?
+        };
+        Some(Scalar::from_bytes(dtype, bytemuck::bytes_of(&result)))
+    }
+}
+
+fn one_point_kernel(device: Device, (func, dtype, operands): Loop) -> Option<Box<dyn Executable>> {
+    let node = |op, dtype, operands| Node {
+        op,
+        dtype,
+        shape: Shape::new(),
+        operands,
+    };
+    let mut nodes: Vec<Node> = operands
+        .iter()
+        .flatten()
+        .map(|&dtype| node(Op::Constant, dtype, Operands::new()))
+        .collect();
+    let mut roles = vec![Role::Temporary; nodes.len()];
+    nodes.push(node(
+        Op::Map(func),
+        dtype,
+        (0..nodes.len() as NodeId).collect(),
+    ));
+    roles.push(Role::Output);
+    let plan = fusile_plan::plan(&Program { nodes, roles }, plans::options(device)).ok()?;
+    match &plan.steps.first()?.work {
+        Work::Kernel(kernel) => device.backend().prepare(kernel).ok(),
+        _ => None,
+    }
+}
+
+impl Graph {
+    /// The element of a node at `position`, if no kernel is needed to know it.
+    pub(super) fn element(&self, id: NodeId, position: i64) -> Option<Scalar> {
+        let slot = self.slot(id);
+        match (&slot.node.op, &slot.payload) {
+            (_, Payload::Constant(value)) => Some(*value),
+            (Op::Index, _) => Some(position.into()),
+            (Op::View(_), _) if self.node(slot.node.operands[0]).op == Op::Constant => {
+                self.element(slot.node.operands[0], 0)
+            }
+            _ => {
+                let dtype = slot.node.dtype;
+                // SAFETY: the element is inside a buffer that the node keeps alive and unchanged.
+                let bytes = unsafe {
+                    std::slice::from_raw_parts(self.address(id, position)?, dtype.size())
+                };
+                Some(Scalar::from_bytes(dtype, bytes))
+            }
+        }
+    }
+
+    /// Writes one element of a node in place, if only one cell can see the difference.
+    pub(super) fn overwrite(&mut self, id: NodeId, position: i64, value: Scalar) -> bool {
+        let fits = self.is_exclusive(id) && self.node(id).dtype == value.dtype();
+        let address = self.address(id, position).filter(|_| fits);
+        // SAFETY: the element is inside the buffer, and with no readers no plan is using that.
+        address
+            .map(|address| unsafe {
+                address.copy_from(value.bytes().as_ptr(), value.bytes().len())
+            })
+            .is_some()
+    }
+
+    fn address(&self, id: NodeId, position: i64) -> Option<*mut u8> {
+        let slot = self.slot(id);
+        let position = usize::try_from(position)
+            .ok()
+            .filter(|&position| position < slot.node.size())?;
+        match &slot.payload {
+            Payload::Buffer(buffer) if self.is_host => Some(
+                (Arc::as_ref(buffer).handle().0 as usize + position * slot.node.dtype.size())
+                    as *mut u8,
+            ),
+            _ => None,
+        }
+    }
+
+    /// The operands' values, if each is a single element that is known.
+    pub(super) fn elements(&self, operands: &[NodeId]) -> Option<SmallVec<[Scalar; 3]>> {
+        operands
+            .iter()
+            .map(|&operand| self.element(operand, 0))
+            .collect()
+    }
+}
+
+/// The value of an array of one element, if no kernel or check stands before it.
+pub(crate) fn known(x: &Array) -> Option<Scalar> {
+    let graph = x.device().graph();
+    let node = x.cell.node(&graph);
+    let is_plain = x.size() == 1 && graph.slot(node).checks == 0;
+    graph
+        .element(node, x.layout.index.offset)
+        .filter(|value| is_plain && value.dtype() == x.dtype())
+}
+
+/// Notes that the element `x` is about to be read or written. If that looks like a loop over a
+/// pending or shared array, gives the array a buffer of its own.
+pub(crate) fn touch(x: &Array, is_write: bool) -> Result<()> {
+    let graph = x.device().graph();
+    let node = x.cell.node(&graph);
+    let is_ready = match is_write {
+        true => graph.is_exclusive(node),
+        false => graph.element(node, x.layout.index.offset).is_some(),
+    };
+    if is_ready || !graph.is_host || graph.node(node).size() == 1 {
+        return Ok(());
+    }
+    let touches = x.cell.count_touch();
+    drop(graph);
+    match (touches % LOOP_TOUCHES, is_write) {
+        (0, true) => hooks::blocking(|| sharing::make_exclusive(x)),
+        (0, false) => hooks::blocking(|| super::store_cell(x)),
+        _ => Ok(()),
+    }
+}
