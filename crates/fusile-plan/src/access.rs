@@ -44,18 +44,14 @@ impl Access {
         ranges
     }
 
-    /// How many points read, and at most how many different elements they read.
-    pub fn counts(&self, domain: &[usize]) -> (f64, f64) {
+    /// At most how many different elements it reads.
+    pub fn elements(&self, domain: &[usize]) -> f64 {
         let ranges = self.ranges(domain);
-        let points = domain.iter().map(|&extent| extent as f64).product();
         let stepped = ranges
             .iter()
             .zip(&self.index.strides)
             .filter(|(_, stride)| **stride != 0);
-        (
-            points,
-            stepped.map(|(range, _)| range.len() as f64).product(),
-        )
+        stepped.map(|(range, _)| range.len() as f64).product()
     }
 
     /// Whether this and `other` may read a common element of a node of this shape.

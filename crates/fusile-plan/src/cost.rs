@@ -30,6 +30,8 @@ pub(crate) struct Reading<'a> {
     /// The node that the task stores.
     pub owner: NodeId,
     pub domain: &'a [usize],
+    /// How many points the task visits.
+    pub points: f64,
     pub access: &'a Access,
     /// The bytes that tasks store between the value and this one.
     pub bytes_between: usize,
@@ -57,9 +59,9 @@ pub(crate) fn is_worth_storing(survey: &Survey<'_>, id: NodeId, readings: &[Read
     let size = node.size() as f64;
     let (mut repeats, mut broadcast_points) = (0.0, 0.0);
     for reading in readings {
-        let (points, elements) = reading.access.counts(reading.domain);
-        repeats += elements.min(size) / size;
-        broadcast_points += points - elements.min(size);
+        let elements = reading.access.elements(reading.domain).min(size);
+        repeats += elements / size;
+        broadcast_points += reading.points - elements;
     }
     // Both choices are priced in bytes for each element.
     let work =

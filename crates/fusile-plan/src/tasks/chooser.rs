@@ -116,6 +116,7 @@ impl<'a> Chooser<'a> {
                 task: *task,
                 owner: *node,
                 domain,
+                points: self.found.tasks[*task].points(),
                 access,
                 bytes_between,
             }

@@ -99,6 +99,17 @@ pub(crate) struct Task {
     pub size: Size,
 }
 
+impl Task {
+    /// How many points it visits. Segments share out their entries among the rows.
+    pub fn points(&self) -> f64 {
+        let is_visited = |axis: &usize| !matches!(&self.action, Action::Segments { index, .. } if index.strides[*axis] != 0);
+        (0..self.domain.len())
+            .filter(is_visited)
+            .map(|axis| self.domain[axis] as f64)
+            .product()
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Tasks {
     /// In the order in which their nodes were recorded.

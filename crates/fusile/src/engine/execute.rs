@@ -79,6 +79,17 @@ fn run(
         payloads,
     } = snapshot;
     let missing = |node: NodeId| error!(Internal, "a plan uses node {node} before it has a value");
+    // First, because a step that stores a constant replaces its payload.
+    let constant = |&node: &NodeId| match payloads[node as usize] {
+        Payload::Constant(value) => Ok(value),
+        _ => Err(missing(node)),
+    };
+    let scalars = step
+        .constants
+        .iter()
+        .map(constant)
+        .collect::<Result<SmallVec<[_; 16]>>>()?;
+
     let mut handles = SmallVec::<[_; 16]>::new();
     for binding in &step.buffers {
         if let Binding::Write { node, reuse } = *binding
@@ -110,15 +121,6 @@ fn run(
         ),
     };
     handles.extend(workspace.iter().map(Buffer::handle));
-    let constant = |&node: &NodeId| match payloads[node as usize] {
-        Payload::Constant(value) => Ok(value),
-        _ => Err(missing(node)),
-    };
-    let scalars = step
-        .constants
-        .iter()
-        .map(constant)
-        .collect::<Result<SmallVec<[_; 16]>>>()?;
 
     // SAFETY: the planner took each buffer's size and each scalar's dtype from the node that it
     // bound, and `payloads` keeps the buffers alive until the launch is queued.
