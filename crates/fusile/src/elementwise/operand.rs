@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use fusile_ir::{DType, Func, Kind, Number, Result, Scalar, error};
 use num_complex::Complex;
 
+use super::loops::{ANY, Loops};
 use crate::primitives::{Input, constant, copy_as, map};
 use crate::{Array, Device};
 
@@ -65,22 +66,21 @@ impl<'a> Operand<'a> {
 
     /// The dtype that it counts as beside operands whose common dtype is `others`.
     #[inline]
-    pub(super) fn dtype_beside(&self, others: Option<DType>) -> DType {
+    pub(super) fn dtype_beside(&self, others: DType) -> DType {
         let number = match self {
             Self::Array(array) => return array.dtype(),
             Self::Scalar(scalar) => return scalar.dtype(),
             Self::Number(number) => number,
         };
-        match (number, others) {
-            (Number::Bool(_), _) => DType::Bool,
-            (Number::Int(_), Some(others)) if others != DType::Bool => others,
-            (Number::Int(_), _) => DType::Int64,
-            (Number::Float(_), Some(others)) if others.kind() >= Kind::Float => others,
-            (Number::Float(_), _) => DType::Float64,
-            (Number::Complex(_), Some(others)) if others.kind() >= Kind::Float => {
-                others.promote(DType::Complex64)
-            }
-            (Number::Complex(_), _) => DType::Complex128,
+        let is_inexact = others.kind() >= Kind::Float;
+        match number {
+            Number::Bool(_) => DType::Bool,
+            Number::Int(_) if others != DType::Bool => others,
+            Number::Int(_) => DType::Int64,
+            Number::Float(_) if is_inexact => others,
+            Number::Float(_) => DType::Float64,
+            Number::Complex(_) if is_inexact => others.promote(DType::Complex64),
+            Number::Complex(_) => DType::Complex128,
         }
     }
 
@@ -125,18 +125,24 @@ impl Array {
     }
 }
 
-/// The dtype that the operands which have one promote to.
+/// The dtype that the operands which have one promote to, or bool if none has.
 #[inline]
-pub(super) fn strong_dtype(operands: &[Operand<'_>]) -> Option<DType> {
-    let dtypes = operands.iter().filter_map(Operand::dtype);
-    dtypes.reduce(DType::promote)
+pub(super) fn strong_dtype(operands: &[Operand<'_>]) -> DType {
+    promoted(operands.iter().filter_map(Operand::dtype))
 }
 
 /// The dtype that all of `operands` promote to, like `numpy.result_type`.
 pub fn common_dtype(operands: &[Operand<'_>]) -> DType {
     let strong = strong_dtype(operands);
-    let dtypes = operands.iter().map(|operand| operand.dtype_beside(strong));
-    dtypes.fold(DType::Bool, DType::promote)
+    promoted(operands.iter().map(|operand| operand.dtype_beside(strong)))
+}
+
+/// The first dtype that holds them all. Promoting in pairs would depend on their order: int8 and
+/// uint8 each fit float16, but their int16 does not.
+#[inline]
+fn promoted(dtypes: impl Iterator<Item = DType>) -> DType {
+    let common = dtypes.fold(ANY, |common, dtype| common & Loops::safe_from(dtype));
+    common.first().unwrap_or(DType::Complex128)
 }
 
 /// The values of an integer dtype.

@@ -101,11 +101,11 @@ impl Ufunc {
     /// The dtype of the loop whose result is `dtype`.
     fn resolve_giving(self, operands: &[Operand<'_>], dtype: DType) -> Result<DType> {
         let (name, row) = (self.name(), self.row());
-        let natural = |operand: &Operand<'_>| operand.dtype_beside(Some(dtype));
+        let natural = |operand: &Operand<'_>| operand.dtype_beside(dtype);
         let chosen = match row.gives {
             Gives::Bool if dtype == DType::Bool => return self.resolve(operands),
             Gives::Real if dtype.is_float() && natural(&operands[0]).is_complex() => {
-                dtype.promote(DType::Complex64)
+                dtype.promote(natural(&operands[0]))
             }
             _ => dtype,
         };

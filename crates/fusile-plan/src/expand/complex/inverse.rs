@@ -59,7 +59,7 @@ impl<'a> Complex<'a> {
         );
         let far = Self::new(
             modulus.is_infinite().select(0.0, x / modulus / modulus),
-            y.is_nan().select(y, y.signed(FRAC_PI_2)),
+            (y.is_nan() | modulus.is_nan()).select(f64::NAN, y.signed(FRAC_PI_2)),
         );
         let z = Self::select(self.exceeds(FAR), far, near);
         Self::new(x.eq(0.0).select(x, z.re).copysign(self.re), z.im)
