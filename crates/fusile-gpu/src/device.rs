@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use fusile_ir::device::{Device, DeviceInfo, Executable, Handle, Limits, MatMul};
 use fusile_ir::kernel::Kernel;
+use fusile_ir::routine::Routine;
 use fusile_ir::{DType, Result, Scalar, ensure, error};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -16,7 +17,8 @@ use crate::driver::{Call, Driver};
 use crate::emit::{self, Source};
 use crate::schedule::Schedule;
 use crate::signature::{self, Parameter, Signature};
-use crate::{Capabilities, Options, matmul, scratch};
+use crate::template::{Job, Template};
+use crate::{Capabilities, Options, matmul, routines, scratch};
 
 /// About how many operations a kernel may have. Past it, compiling costs more than fusing saves.
 const OPERATIONS: usize = 256;
@@ -26,7 +28,7 @@ pub struct Gpu<D: Driver> {
     info: DeviceInfo,
     disk: DiskCache,
     kernels: Programs<Signature, D>,
-    products: Programs<DType, D>,
+    templates: Programs<Template, D>,
     compiles: AtomicU64,
 }
 
@@ -99,7 +101,7 @@ impl<D: Driver> Gpu<D> {
             info,
             disk: DiskCache::new(options.cache_dir.as_deref()),
             kernels: Programs(Mutex::default()),
-            products: Programs(Mutex::default()),
+            templates: Programs(Mutex::default()),
             compiles: AtomicU64::new(0),
         })
     }
@@ -124,9 +126,8 @@ impl<D: Driver> Gpu<D> {
     }
 
     /// Loads a source's stages, from the disk cache if they are there.
-    fn build(&self, source: Source, stages: usize) -> Result<Program<D>> {
+    fn build(&self, source: Source, names: Vec<String>) -> Result<Program<D>> {
         let (driver, Source { text, parameters }) = (&self.queue.driver, source);
-        let names: Vec<String> = (0..stages).map(|stage| format!("stage{stage}")).collect();
         let key = DiskCache::key(&driver.properties().compiler, &text);
         if let Some(Ok(stages)) = self
             .disk
@@ -157,6 +158,29 @@ impl<D: Driver> Gpu<D> {
         let stages = driver.load(&binary, &names)?;
         self.disk.write(&key, &binary);
         Ok(Program { stages, parameters })
+    }
+
+    fn prepare_job(&self, job: Job) -> Result<Box<dyn Executable>> {
+        let mut functions = Vec::new();
+        for step in &job.steps {
+            let (template, kernel) = (&step.template, step.kernel);
+            let program = self.templates.get_or_build(template, || {
+                let source = Source {
+                    text: template.source(self.capabilities()),
+                    parameters: Vec::new(),
+                };
+                let names = template.kernels.iter().map(ToString::to_string);
+                self.build(source, names.collect())
+            })?;
+            let stage = template.kernels.iter().position(|&name| name == kernel);
+            let stage = stage.ok_or_else(|| error!(Internal, "no kernel is called {kernel}"))?;
+            functions.push((program, stage));
+        }
+        Ok(Box::new(LoadedJob {
+            queue: self.queue.clone(),
+            job,
+            functions,
+        }))
     }
 }
 
@@ -200,7 +224,8 @@ impl<D: Driver> Device for Gpu<D> {
                 .code
                 .iter()
                 .try_for_each(|instr| self.check_dtype(instr.dtype))?;
-            self.build(emit::source(&signature, capabilities), groups.len())
+            let names = (0..groups.len()).map(|stage| format!("stage{stage}"));
+            self.build(emit::source(&signature, capabilities), names.collect())
         })?;
         Ok(Box::new(Launch {
             queue: self.queue.clone(),
@@ -216,24 +241,12 @@ impl<D: Driver> Device for Gpu<D> {
         if let Some(call) = self.queue.driver.library_matmul(product) {
             return Ok(call);
         }
-        let capabilities = self.capabilities();
-        let program = self.products.get_or_build(&product.dtype, || {
-            let text = matmul::source(product.dtype, capabilities);
-            self.build(
-                Source {
-                    text,
-                    parameters: Vec::new(),
-                },
-                1,
-            )
-        })?;
-        Ok(Box::new(Launch {
-            queue: self.queue.clone(),
-            arguments: matmul::arguments(product),
-            threads: matmul::threads(capabilities),
-            program,
-            groups: SmallVec::from_elem(matmul::groups(product, capabilities), 1),
-        }))
+        self.prepare_job(matmul::job(product, self.capabilities()))
+    }
+
+    fn prepare_routine(&self, routine: &Routine) -> Result<Option<Box<dyn Executable>>> {
+        let job = routines::job(routine, self.capabilities());
+        job.map(|job| self.prepare_job(job)).transpose()
     }
 
     fn synchronize(&self) -> Result<()> {
@@ -276,6 +289,34 @@ impl<D: Driver> Executable for Launch<D> {
             // SAFETY: the kernel was verified against the buffers that the caller vouches for, and
             // the schedule keeps its partial results inside the scratch block.
             unsafe { self.queue.driver.launch(function, &call)? };
+        }
+        Ok(())
+    }
+}
+
+struct LoadedJob<D: Driver> {
+    queue: Arc<Queue<D>>,
+    job: Job,
+    /// For each step, a program and one of its stages.
+    functions: Vec<(Arc<Program<D>>, usize)>,
+}
+
+impl<D: Driver> Executable for LoadedJob<D> {
+    fn workspace_bytes(&self) -> usize {
+        self.job.workspace_bytes
+    }
+
+    unsafe fn launch(&self, buffers: &[Handle], _scalars: &[Scalar]) -> Result<()> {
+        for (step, (program, stage)) in self.job.steps.iter().zip(&self.functions) {
+            let buffers: SmallVec<[Handle; 8]> = step.buffers.iter().map(|&i| buffers[i]).collect();
+            let call = Call {
+                groups: step.groups,
+                threads: step.threads,
+                buffers: &buffers,
+                arguments: &step.arguments,
+            };
+            // SAFETY: the job was made for buffers of the sizes that the caller vouches for.
+            unsafe { self.queue.driver.launch(&program.stages[*stage], &call)? };
         }
         Ok(())
     }

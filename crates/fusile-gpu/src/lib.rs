@@ -9,9 +9,11 @@ mod emit;
 mod matmul;
 pub mod offline;
 mod opencl;
+mod routines;
 mod schedule;
 mod scratch;
 mod signature;
+mod template;
 
 use std::path::PathBuf;
 

@@ -4,7 +4,7 @@ use fusile_ir::DType;
 use fusile_ir::device::MatMul;
 
 use crate::Capabilities;
-use crate::emit::{CType, preamble};
+use crate::template::{Job, Template};
 
 /// The side of one thread's square of the result.
 const EACH: usize = 4;
@@ -14,33 +14,27 @@ fn side(capabilities: &Capabilities) -> usize {
     1 << (capabilities.group().ilog2() / 2)
 }
 
-/// The source of the tiled product, whose only kernel is `stage0`.
+/// The source of the tiled product.
 pub fn source(dtype: DType, capabilities: &Capabilities) -> String {
+    template(dtype, capabilities).source(capabilities)
+}
+
+fn template(dtype: DType, capabilities: &Capabilities) -> Template {
     let side = side(capabilities);
     let slice_bytes = 2 * (side * EACH + 1) * dtype.size();
     let depth = 1
         << (capabilities.local_memory / slice_bytes)
             .clamp(1, 16)
             .ilog2();
-    format!(
-        "{}typedef {} T;\n#define IS_COMPLEX {}\n#define SIDE {side}\n#define DEPTH {depth}\n#define EACH {EACH}\n\n{}",
-        preamble(capabilities),
-        CType(dtype),
-        u8::from(dtype.is_complex()),
-        include_str!("c/matmul.h"),
-    )
+    Template::new(&[include_str!("c/matmul.h")], &["product"])
+        .typedef("T", dtype)
+        .flag("IS_COMPLEX", dtype.is_complex())
+        .define("SIDE", side)
+        .define("DEPTH", depth)
+        .define("EACH", EACH)
 }
 
-pub fn threads(capabilities: &Capabilities) -> usize {
-    side(capabilities).pow(2)
-}
-
-pub fn groups(product: &MatMul, capabilities: &Capabilities) -> usize {
-    let tile = side(capabilities) * EACH;
-    product.batch * product.m.div_ceil(tile) * product.n.div_ceil(tile)
-}
-
-pub fn arguments(product: &MatMul) -> Vec<u8> {
+pub fn job(product: &MatMul, capabilities: &Capabilities) -> Job {
     let MatMul {
         m,
         k,
@@ -63,8 +57,10 @@ pub fn arguments(product: &MatMul) -> Vec<u8> {
         right.row_stride,
         n,
     ];
-    let numbers = left.into_iter().chain(right).chain([k]);
-    numbers
-        .flat_map(|number| (number as u64).to_le_bytes())
-        .collect()
+    let numbers = [&left[..], &right, &[k]].concat();
+    let side = side(capabilities);
+    let groups = product.batch * m.div_ceil(side * EACH) * n.div_ceil(side * EACH);
+    template(product.dtype, capabilities)
+        .step("product", (groups, side * side), &[0, 1, 2], &numbers)
+        .into()
 }

@@ -30,8 +30,7 @@ FUNCTION void stage(IN_LOCAL T (*slice)[TILE + 1], GLOBAL const T *matrix, Opera
     }
 }
 
-KERNEL(SIDE * SIDE) stage0(GLOBAL const T *left, GLOBAL const T *right, GLOBAL T *out,
-                           GLOBAL u8 *scratch, Arguments a) {
+KERNEL(SIDE * SIDE) product(GLOBAL const T *left, GLOBAL const T *right, GLOBAL T *out, Arguments a) {
     LOCAL T left_slice[DEPTH][TILE + 1];
     LOCAL T right_slice[DEPTH][TILE + 1];
     const i64 m = a.left.extent, n = a.right.extent;
