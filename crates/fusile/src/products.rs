@@ -5,6 +5,7 @@
 
 use fusile_ir::{DType, Result, Shape, ShapeText, ensure, error};
 
+use crate::engine::recorder::unbroken;
 use crate::primitives::{broadcast_shape, common_device, matrix_product};
 use crate::reductions::accumulator;
 use crate::{Array, Reduction, axes, conjugate, multiply};
@@ -133,8 +134,10 @@ fn as_stack(x: &Array, batch: &[usize]) -> Result<Array> {
 
 fn sum_of_products(a: &Array, b: &Array, over: Reduction<'_>) -> Result<Array> {
     let dtype = a.dtype().promote(b.dtype());
-    let products = multiply(&widened(a, dtype)?, &widened(b, dtype)?)?;
-    products.sum(over.dtype(accumulator(dtype)))?.astype(dtype)
+    unbroken(a.device(), || {
+        let products = multiply(&widened(a, dtype)?, &widened(b, dtype)?)?;
+        products.sum(over.dtype(accumulator(dtype)))?.astype(dtype)
+    })
 }
 
 /// `x` in the dtype that a product of `dtype` is computed in. Unlike `astype` it may be a view,

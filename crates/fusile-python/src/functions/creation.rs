@@ -170,7 +170,10 @@ fn full(
 ) -> Result<PyArray> {
     check_layout(order)?;
     let device = arguments::device(device)?.or(device_among([fill_value]));
-    let value = Value::new(fill_value, asked(dtype), device)?;
+    let value = match dtype {
+        Some(dtype) => Value::new(fill_value, Some(dtype.0), device)?,
+        None => Value::Converted(to_array(fill_value, None, device)?.into()),
+    };
     let dtype = asked(dtype).unwrap_or_else(|| common_dtype(&[value.operand()]));
     Ok(fusile::full(&shape.to_shape()?, value.operand(), storage(dtype, device))?.into())
 }

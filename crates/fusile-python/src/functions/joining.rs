@@ -116,6 +116,7 @@ fn roll(a: ArrayLike, shift: Integers, axis: Option<Integers>) -> Result<PyArray
 
 /// Differences between neighbours along an axis, taken `n` times, like `numpy.diff`.
 #[pyfunction(signature = (a, n = 1, axis = -1, prepend = None, append = None))]
+#[pyo3(text_signature = "(a, n=1, axis=-1, prepend=None, append=None)")]
 fn diff(
     a: ArrayLike,
     n: isize,

@@ -38,6 +38,7 @@ fn vdot<'py>(a: &Object<'py>, b: &Object<'py>) -> Result<PyArray> {
 
 /// The sum of `conj(x1) * x2` along an axis. The other axes broadcast.
 #[pyfunction(signature = (x1, x2, /, out = None, *, axis = -1))]
+#[pyo3(text_signature = "(x1, x2, /, out=None, *, axis=-1)")]
 fn vecdot<'py>(
     x1: &Object<'py>,
     x2: &Object<'py>,

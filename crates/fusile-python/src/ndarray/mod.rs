@@ -13,12 +13,12 @@ use crate::arguments::Object;
 use crate::error::Result;
 
 /// Functions that are also methods, with the array as their first argument.
-const METHODS: &str = "all any argmax argmin astype clip conj conjugate copy diagonal dot max mean \
-                       min prod ravel round squeeze std sum swapaxes var";
+const METHODS: &str = "all any argmax argmin astype clip copy diagonal dot max mean min prod \
+                       ravel round squeeze std sum swapaxes var";
 
 /// An n-dimensional array on a device. It behaves as NumPy's does, but operations on it are only
 /// recorded, and run fused when a value is needed.
-#[pyclass(frozen, weakref, module = "fusile", name = "ndarray")]
+#[pyclass(frozen, sequence, weakref, module = "fusile", name = "ndarray")]
 pub(crate) struct PyArray {
     pub(crate) array: Array,
     /// Whether it stands for one of NumPy's scalars, which is immutable and hashable.
@@ -80,8 +80,7 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<PyArray>()?;
     let class = module.py().get_type::<PyArray>();
     for name in METHODS.split_whitespace() {
-        let function = module.getattr(if name == "conj" { "conjugate" } else { name })?;
-        class.setattr(name, Method(function.unbind()))?;
+        class.setattr(name, Method(module.getattr(name)?.unbind()))?;
     }
     Ok(())
 }

@@ -129,6 +129,19 @@ impl PyArray {
         shaping::reshaped(&self.array, &[-1], order, Some(true))
     }
 
+    /// The complex conjugate, which is the array itself unless it is complex.
+    fn conjugate(&self) -> Result<Self> {
+        match self.array.dtype().is_complex() {
+            true => self.unary(Ufunc::Conjugate),
+            false => Ok(self.real()),
+        }
+    }
+
+    /// The same as `conjugate`.
+    fn conj(&self) -> Result<Self> {
+        self.conjugate()
+    }
+
     /// Sets every element to `value`.
     fn fill(slf: &Bound<'_, Self>, value: &Object<'_>) -> Result<()> {
         assign(target("fill", slf)?, value)

@@ -1,9 +1,10 @@
 //! Evenly spaced values, rounded as NumPy rounds them.
 
-use fusile_ir::{DType, Kind, Number, Result, Scalar, ensure, error};
+use fusile_ir::{DType, Kind, Number, Result, Scalar, ensure};
 
 use super::{Storage, full};
 use crate::assignment::element;
+use crate::elementwise::common_dtype;
 use crate::primitives::{constant, positions};
 use crate::{Array, Device, Operand, add, divide, equal, floor, multiply, select, subtract};
 
@@ -17,13 +18,11 @@ pub fn arange<'a>(
     step: impl Into<Operand<'a>>,
     storage: impl Into<Storage>,
 ) -> Result<Array> {
-    let (start, step) = (value_of(start.into())?, value_of(step.into())?);
-    let len = length(start, value_of(stop.into())?, step)?;
-    let second = match (start, step) {
-        (Number::Int(start), Number::Int(step)) => Number::Int(start.saturating_add(step)),
-        _ => Number::Float(real(start) + real(step)),
-    };
-    progression([start, second], len, storage.into())
+    let [start, stop, step] = [start.into(), stop.into(), step.into()].map(host_value);
+    let (start, stop, step) = (start?, stop?, step?);
+    let len = length(start, stop, step)?;
+    let second = apply(start, step, i128::saturating_add, |a, b| a + b);
+    progression([number(start), number(second)], len, storage.into())
 }
 
 /// `count` evenly spaced values from `start` to `stop`, both included, like `numpy.linspace`.
@@ -69,38 +68,71 @@ pub fn linspace_between(
     Ok((values.astype(dtype)?, step))
 }
 
-fn value_of(operand: Operand<'_>) -> Result<Number> {
-    Ok(match operand {
-        Operand::Array(array) => array.item()?.number(),
-        Operand::Scalar(scalar) => scalar.number(),
-        Operand::Number(number) => number,
-    })
+/// A bound as a number, with its dtype if it has one.
+fn host_value(bound: Operand<'_>) -> Result<Operand<'static>> {
+    let value = match bound {
+        Operand::Array(array) => array.item()?.into(),
+        Operand::Scalar(scalar) => scalar.into(),
+        Operand::Number(number) => number.into(),
+    };
+    ensure!(
+        !common_dtype(&[value]).is_complex(),
+        Type,
+        "arange takes real bounds; use linspace for complex ones"
+    );
+    Ok(value)
+}
+
+fn number(bound: Operand<'_>) -> Number {
+    bound.number().unwrap_or(Number::Int(0))
 }
 
 fn real(number: Number) -> f64 {
     number.to_complex().re
 }
 
-fn length(start: Number, stop: Number, step: Number) -> Result<usize> {
-    let is_real = |number: &Number| !matches!(number, Number::Complex(_));
-    ensure!(
-        [start, stop, step].iter().all(is_real),
-        Type,
-        "arange takes real bounds; use linspace for complex ones"
-    );
-    ensure!(real(step) != 0.0, Value, "arange: the step cannot be zero");
-    let span = match (start, stop) {
-        (Number::Int(start), Number::Int(stop)) => stop.saturating_sub(start) as f64,
-        _ => real(stop) - real(start),
-    };
-    let steps = span / real(step);
-    if !steps.is_finite() {
-        let (start, stop, step) = (real(start), real(stop), real(step));
-        return Err(error!(
-            Value,
-            "arange: cannot count from {start} to {stop} by {step}"
-        ));
+fn rounded(value: f64, dtype: DType) -> f64 {
+    real(Scalar::new(dtype, Number::Float(value)).number())
+}
+
+/// Arithmetic on two bounds: exact for integers, else as NumPy's scalars would round it.
+fn apply(
+    a: Operand<'_>,
+    b: Operand<'_>,
+    exact: fn(i128, i128) -> i128,
+    inexact: fn(f64, f64) -> f64,
+) -> Operand<'static> {
+    match (number(a), number(b)) {
+        (Number::Int(a), Number::Int(b)) => Number::Int(exact(a, b)).into(),
+        _ => apply_inexact(a, b, inexact),
     }
+}
+
+fn apply_inexact(
+    a: Operand<'_>,
+    b: Operand<'_>,
+    function: fn(f64, f64) -> f64,
+) -> Operand<'static> {
+    let dtype = common_dtype(&[a, b, 1.0.into()]);
+    let value = function(
+        rounded(real(number(a)), dtype),
+        rounded(real(number(b)), dtype),
+    );
+    match (a, b) {
+        (Operand::Number(_), Operand::Number(_)) => value.into(),
+        _ => Scalar::new(dtype, Number::Float(value)).into(),
+    }
+}
+
+fn length(start: Operand<'_>, stop: Operand<'_>, step: Operand<'_>) -> Result<usize> {
+    let span = apply(stop, start, i128::saturating_sub, |a, b| a - b);
+    let steps = apply_inexact(span, step, |a, b| a / b);
+    let [start, stop, step, span, steps] = [start, stop, step, span, steps].map(number).map(real);
+    ensure!(
+        steps.is_finite(),
+        Value,
+        "arange: cannot count from {start} to {stop} in steps of {step}"
+    );
     // A step so long that the quotient underflows still leaves the start.
     let has_start = span != 0.0 && steps.is_sign_positive();
     Ok((steps.ceil() as usize).max(usize::from(has_start)))
@@ -114,11 +146,11 @@ fn progression(head: [Number; 2], len: usize, storage: Storage) -> Result<Array>
         Type,
         "arange: a boolean range cannot have {len} elements"
     );
-    let rounded = |position: usize| match position < len {
+    let stored = |position: usize| match position < len {
         true => element(head[position], dtype.real()).map(|x| x.number()),
         false => Ok(Number::Int(0)),
     };
-    let head = [rounded(0)?, rounded(1)?];
+    let head = [stored(0)?, stored(1)?];
     let values = match dtype.kind() {
         _ if len < 2 => constant(Scalar::new(dtype, head[0]), &[len], device)?,
         Kind::Float | Kind::Complex => {
@@ -126,8 +158,10 @@ fn progression(head: [Number; 2], len: usize, storage: Storage) -> Result<Array>
             float_progression(head.map(real), len, working, device)?
         }
         _ => {
-            let whole = |number| Scalar::new(DType::Int64, number).bytes().try_into();
-            let [first, second] = head.map(|number| whole(number).map_or(0, i64::from_le_bytes));
+            let [first, second] = head.map(|number| match number {
+                Number::Int(value) => value as i64,
+                flag => real(flag) as i64,
+            });
             let position = positions(&[len], device)?;
             match (first, second.wrapping_sub(first)) {
                 (0, 1) => position,
@@ -139,12 +173,11 @@ fn progression(head: [Number; 2], len: usize, storage: Storage) -> Result<Array>
 }
 
 fn float_progression(head: [f64; 2], len: usize, dtype: DType, device: Device) -> Result<Array> {
-    let round = |value| real(Scalar::new(dtype, Number::Float(value)).number());
-    let (first, step) = (head[0], round(head[1] - head[0]));
+    let (first, step) = (head[0], rounded(head[1] - head[0], dtype));
     let position = positions(&[len], device)?;
     let mut values = add(&multiply(&position.astype(dtype)?, step)?, first)?;
     for (at, exact) in (0..).zip(head) {
-        if round(f64::from(at) * step + first).to_bits() != exact.to_bits() {
+        if rounded(f64::from(at) * step + first, dtype).to_bits() != exact.to_bits() {
             values = select(&equal(&position, at)?, exact, &values)?;
         }
     }

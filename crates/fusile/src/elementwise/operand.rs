@@ -56,7 +56,7 @@ impl<'a> Operand<'a> {
 
     /// Its value, if that is known without reading an array.
     #[inline]
-    pub(super) fn number(&self) -> Option<Number> {
+    pub(crate) fn number(&self) -> Option<Number> {
         match self {
             Self::Array(_) => None,
             Self::Scalar(scalar) => Some(scalar.number()),
