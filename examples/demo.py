@@ -92,9 +92,8 @@ def main():
 
     difference = fl.abs(dense - sparse)
     print(f"\nlargest difference between dense and sparse: {float(difference.max()):.2e}")
-    print(
-        f"elements that differ by over 1e-6 of their size: {int(fl.sum(difference / fl.abs(sparse) > 1e-6))}"
-    )
+    differing = fl.sum(difference / fl.abs(sparse) > 1e-6)
+    print(f"elements that differ by over 1e-6 of their size: {int(differing)}")
 
 
 if __name__ == "__main__":

@@ -148,10 +148,10 @@ class Builder:
             return self.shaped([self.rng.choice([extent, extent, 1]) for extent in kept], near)
         return self.shaped(shape, near)
 
-    def forget(self, names):
+    def forget(self, names, always=False):
         """Drops some of these names, which makes their arrays temporaries."""
         for name in dict.fromkeys(names):
-            if name in self.model.names() and self.chance(self.forgetfulness):
+            if name in self.model.names() and (always or self.chance(self.forgetfulness)):
                 self.do(f"del {name}")
 
 

@@ -130,6 +130,8 @@ def rearrange(b):
     ]
     if math.prod(shape) * 5 <= MOST_ELEMENTS:
         templates.append(f"xp.broadcast_to({{}}, {(b.rng.randrange(1, 6), *shape)})")
+    if len(shape) > 1:
+        templates.append(f"xp.diagonal({{}}, {b.rng.randrange(-1, 2)})")
     if b.model[x].dtype.kind == "c":
         templates += ["{}.real", "{}.imag"]
     b.view(b.rng.choice(templates), x)
@@ -161,6 +163,18 @@ def stencil(b):
         b.do("{}[...] = {}", b.window(x, shape), total, rule=rules.assignment, effect="write")
 
 
+@move(0.3)
+def pile(b):
+    """More operands than one kernel may take."""
+    total = b.pick(1)
+    shape = b.shape_of(total)
+    rules.require(math.prod(shape) <= 5000)
+    for _ in range(b.rng.choice([10, 40, 150])):
+        term, previous = b.new_input(shape) if b.chance(0.7) else b.shaped(shape), total
+        total = b.define("{} + {}", total, term)
+        b.forget([previous, term], always=True)
+
+
 @move(1)
 def outer(b):
     x, extent = b.pick(1), b.rng.choice(b.extents)
@@ -178,6 +192,9 @@ def write(b):
         value = b.define("{} + {}", value, b.partner(b.shape_of(target), near=whole))
     if b.chance(0.5):
         b.do("{}[...] = {}", target, value, rule=rules.assignment, effect="write")
+    elif b.chance(0.2):
+        other = b.shaped(b.shape_of(target), near=whole)
+        b.do("xp.subtract({1}, {2}, out={0})", target, other, value, effect="write")
     else:
         template, rule = choose(b, ARITHMETIC)
         b.do(template.replace(" {}", "= {}"), target, value, rule=rule, effect="write")
@@ -315,6 +332,8 @@ def generate(seed, most_moves=30):
         read = [line for line in b.model.statements[start:] if line.effect != "view"]
         if move is not evaluate:
             b.forget(name for line in read for name in line.operands)
+    if b.chance(0.5):
+        b.forget(b.model.names()[:-1])
     names = b.model.names()
     b.rng.shuffle(names)
     for name in names:

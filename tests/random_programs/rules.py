@@ -126,6 +126,10 @@ def cast_to(dtype):
 
 
 def assignment(target, value):
+    # NumPy reads elements that it has just written when vectors of different strides overlap.
+    if target.value.ndim == 1 and np.may_share_memory(target.value, value.value):
+        steps = target.value.strides[0], value.value.strides[-1]
+        require(steps[0] == steps[1] or steps[0] * steps[1] < 0)
     return cast_to(dtype_of(target))(value)
 
 
@@ -136,4 +140,4 @@ def aliasing_reshape(operand):
 
 def all_of(*rules):
     # Every rule runs, since a later one may reject what an earlier one only calls inexact.
-    return lambda *operands: all([rule(*operands) for rule in rules])
+    return lambda *operands: min(bool(rule(*operands)) for rule in rules)

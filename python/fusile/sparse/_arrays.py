@@ -20,6 +20,7 @@ class sparray:
 
     format: ClassVar[str]
     ndim = 2
+    _native: SparseArray
     # Makes `dense @ sparse` come to `__rmatmul__`.
     __array_ufunc__ = None
 
@@ -99,11 +100,11 @@ class sparray:
         return coo_array(self, copy=copy)
 
     def tocsr(self, copy: bool = False) -> "csr_array":
-        """The array as CSR. Coming from another format, indices are sorted and duplicates summed."""
+        """The array as CSR. From another format, indices are sorted and duplicates summed."""
         return csr_array(self, copy=copy)
 
     def tocsc(self, copy: bool = False) -> "csc_array":
-        """The array as CSC. Coming from another format, indices are sorted and duplicates summed."""
+        """The array as CSC. From another format, indices are sorted and duplicates summed."""
         return csc_array(self, copy=copy)
 
     def toarray(self) -> ndarray:
