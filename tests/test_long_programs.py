@@ -55,7 +55,9 @@ def test_dense_and_sparse_solutions_agree_without_any_evaluation(rounds):
     dense, sparse = fl.asarray(matrix.toarray()), fusile.sparse.csr_array(matrix)
     answers = []
     used = growth(
-        lambda: answers.extend(conjugate_gradient(a, fl.asarray(rhs), rounds) for a in (dense, sparse))
+        lambda: answers.extend(
+            conjugate_gradient(a, fl.asarray(rhs), rounds) for a in (dense, sparse)
+        )
     )
     assert used["peak_bytes"] < dense.nbytes / 4
     assert int(fl.sum(abs(answers[0] - answers[1]) / answers[1] > 1e-6)) == 0

@@ -4,6 +4,7 @@
 mod arguments;
 mod dtype;
 mod error;
+mod exchange;
 mod functions;
 mod hooks;
 mod host;
@@ -21,6 +22,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     hooks::install(module.py())?;
     ufunc::register(module)?;
     functions::register(module)?;
+    exchange::register(module)?;
     ndarray::register(module)?;
     sparse::register(module)
 }

@@ -44,6 +44,13 @@ pub(crate) fn to_array(
             .collect::<Result<Vec<_>>>()?;
         return Ok(fusile::stack(&items.iter().collect::<Vec<_>>(), 0)?);
     }
+    if !object.is_instance_of::<PyUntypedArray>()
+        && let Some(shared) = crate::exchange::on_gpu(object)?
+    {
+        return Ok(shared
+            .copy()?
+            .to_device(device.unwrap_or(shared.device()))?);
+    }
     HostArray::new(object, dtype)?.upload(device.map_or_else(Device::preferred, Ok)?)
 }
 

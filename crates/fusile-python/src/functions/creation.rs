@@ -9,6 +9,7 @@ use pyo3::types::PyTuple;
 use crate::arguments::{self, Integers, Object, check_layout, count};
 use crate::dtype::{DTypeLike, asked, check_cast};
 use crate::error::{Result, raise};
+use crate::exchange;
 use crate::ndarray::PyArray;
 use crate::operand::{ArrayLike, Value, device_among, ours, to_array, to_arrays};
 
@@ -34,11 +35,13 @@ fn array<'py>(
     let array = match (reusable, copy) {
         (Some(x), None | Some(false)) if x.array.ndim() >= ndmin => return Ok(object.clone()),
         (Some(x), None | Some(false)) => x.array.clone(),
-        (None, Some(false)) => raise!(
-            Value,
-            "copy=False needs a fusile array that already has the dtype and the device; \
-             use copy=None"
-        ),
+        (None, Some(false)) => match exchange::shared(object)? {
+            Some(shared) if is_stored_as(&shared, dtype, device) => shared,
+            _ => raise!(
+                Value,
+                "copy=False needs an array that already has the dtype and the device; use copy=None"
+            ),
+        },
         _ => converted(&to_array(object, dtype, device)?, dtype, device)?,
     };
     Ok(PyArray::from(array.atleast_nd(ndmin)?).into_bound_py_any(object.py())?)

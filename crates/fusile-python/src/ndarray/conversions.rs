@@ -11,7 +11,7 @@ use crate::error::{Result, raise};
 use crate::host;
 
 impl PyArray {
-    /// A new NumPy array, for `__array__`.
+    /// A NumPy array, for `__array__`.
     pub(super) fn export<'py>(
         &self,
         py: Python<'py>,
@@ -19,10 +19,17 @@ impl PyArray {
         copy: Option<bool>,
     ) -> Result<Object<'py>> {
         if copy == Some(false) {
-            raise!(
-                Value,
-                "a fusile array cannot become a NumPy array without a copy"
-            );
+            if self.is_scalar || self.array.device().name() != "cpu" {
+                raise!(
+                    Value,
+                    "{:?} cannot become a NumPy array without a copy",
+                    self.array
+                );
+            }
+            // NumPy itself refuses a dtype that would need a copy.
+            return Ok(py
+                .import("numpy")?
+                .call_method1("from_dlpack", (Self::from(self.array.clone()),))?);
         }
         let array = host::to_numpy(py, &self.array)?;
         match dtype {

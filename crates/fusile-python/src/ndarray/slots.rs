@@ -15,7 +15,7 @@ use crate::arguments::{Integers, Object, target, write_result};
 use crate::error::{Result, raise};
 use crate::functions::shaping;
 use crate::operand::{Known, Value, to_pair};
-use crate::{dtype, host, ufunc};
+use crate::{dtype, exchange, host, ufunc};
 
 #[pymethods]
 impl PyArray {
@@ -183,6 +183,37 @@ impl PyArray {
         copy: Option<bool>,
     ) -> Result<Object<'py>> {
         self.export(py, dtype, copy)
+    }
+
+    #[pyo3(signature = (*, stream = None, max_version = None, dl_device = None, copy = None))]
+    fn __dlpack__<'py>(
+        &self,
+        py: Python<'py>,
+        stream: Option<&Object<'py>>,
+        max_version: Option<(u32, u32)>,
+        dl_device: Option<(i32, i32)>,
+        copy: Option<bool>,
+    ) -> Result<Object<'py>> {
+        // The elements are complete before they are lent, whichever stream asks.
+        let _ = stream;
+        exchange::dlpack(py, &self.viewable()?, max_version, dl_device, copy)
+    }
+
+    fn __dlpack_device__(&self) -> (i32, i32) {
+        exchange::dlpack_device(self.array.device())
+    }
+
+    #[getter]
+    fn __cuda_array_interface__<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyDict>> {
+        let x = self.array.clone();
+        exchange::cuda_interface(
+            py,
+            &if self.is_scalar {
+                fusile::internal::read_only(x)
+            } else {
+                x
+            },
+        )
     }
 
     #[pyo3(signature = (ufunc, method, *inputs, **kwargs))]

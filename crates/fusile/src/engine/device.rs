@@ -57,6 +57,8 @@ impl Device {
         if let Some(device) = PREFERRED.get() {
             return Ok(*device);
         }
+        // Their errors are not those of `FUSILE_DEVICE`.
+        settings::threads().and(settings::memory_limit())?;
         let device = match settings::device()? {
             Some(name) => Self::named(&name)
                 .map_err(|cause| Error::new(cause.kind(), format!("FUSILE_DEVICE: {cause}")))?,

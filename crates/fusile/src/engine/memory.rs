@@ -96,7 +96,7 @@ impl Pool {
     ) -> Result<Buffer> {
         let bytes = shape.iter().product::<usize>() * dtype.size();
         let handle = self.take(bytes).map_err(|cause| match cause.kind() {
-            ErrorKind::Memory => self.out_of_memory(operation, dtype, shape, bytes),
+            ErrorKind::Memory => self.out_of_memory(operation, dtype, shape, &cause),
             _ => cause,
         })?;
         Ok(Buffer {
@@ -110,7 +110,7 @@ impl Pool {
         let size = block_size(bytes);
         let mut state = self.state.lock();
         let Some(spare) = self.capacity().checked_sub(state.in_use + bytes) else {
-            return Err(Error::new(ErrorKind::Memory, ""));
+            return Err(error!(Memory, "that would pass the limit"));
         };
         state.in_use += bytes;
         let handle = match state.idle.get_mut(&size).and_then(Vec::pop) {
@@ -171,7 +171,14 @@ impl Pool {
         }
     }
 
-    fn out_of_memory(&self, operation: &str, dtype: DType, shape: &[usize], bytes: usize) -> Error {
+    fn out_of_memory(
+        &self,
+        operation: &str,
+        dtype: DType,
+        shape: &[usize],
+        cause: &Error,
+    ) -> Error {
+        let bytes = shape.iter().product::<usize>() * dtype.size();
         let size = |bytes: usize| ByteSize(bytes as u64);
         let (source, cure) = match self.limit {
             Some(limit) if limit == self.capacity() => {
@@ -181,7 +188,7 @@ impl Pool {
         };
         error!(
             Memory,
-            "{operation}: cannot allocate {:.2} on {}\n  \
+            "{operation}: cannot allocate {:.2} on {}: {cause}\n  \
              needed for: the result, {dtype} of shape {}\n  \
              in use:     {:.2}, cached blocks aside\n  \
              limit:      {:.2}, {source}\n  \

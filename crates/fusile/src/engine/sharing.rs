@@ -15,6 +15,7 @@ use super::graph::{Graph, Payload};
 use super::memory::Buffer;
 use super::recorder::Recorder;
 use super::{checks, hooks};
+use crate::array::Part;
 use crate::primitives::{Input, check_shape, copy_as};
 use crate::{Array, Device};
 
@@ -25,9 +26,36 @@ pub struct Loan {
 }
 
 impl Loan {
-    /// The start of the buffer, in which the array's layout counts. Zero if it is empty.
-    pub fn handle(&self) -> Handle {
-        self.handle
+    /// Where the first element is, on a device whose handles are addresses. Zero if there is none.
+    pub fn address(&self) -> u64 {
+        let x = &self.array;
+        let part = if x.part == Some(Part::Imag) {
+            x.dtype().size()
+        } else {
+            0
+        };
+        let offset = x.layout.index.offset as usize * x.cell_dtype.size() + part;
+        if x.size() == 0 {
+            0
+        } else {
+            self.handle.0 + offset as u64
+        }
+    }
+
+    /// The step of each axis, in elements of the array's own dtype.
+    pub fn strides(&self) -> impl Iterator<Item = i64> {
+        let parts = 1 + i64::from(self.array.part.is_some());
+        self.array
+            .layout
+            .index
+            .strides
+            .iter()
+            .map(move |stride| stride * parts)
+    }
+
+    /// Leaves the memory shared for as long as the array lives.
+    pub fn keep(self) {
+        self.array.cell.count_sharer(1);
     }
 }
 
