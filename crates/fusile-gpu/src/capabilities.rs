@@ -5,13 +5,15 @@
 #[allow(missing_docs)]
 pub enum Dialect {
     Cuda,
+    Hip,
     OpenCl,
 }
 
 impl Dialect {
     pub(crate) fn prelude(self) -> &'static str {
         match self {
-            Self::Cuda => include_str!("c/cuda.h"),
+            Self::Cuda => concat!(include_str!("c/cpp.h"), include_str!("c/cuda.h")),
+            Self::Hip => concat!(include_str!("c/cpp.h"), include_str!("c/hip.h")),
             Self::OpenCl => include_str!("c/opencl.h"),
         }
     }
@@ -19,6 +21,7 @@ impl Dialect {
     pub(crate) fn extension(self) -> &'static str {
         match self {
             Self::Cuda => "cu",
+            Self::Hip => "hip",
             Self::OpenCl => "cl",
         }
     }

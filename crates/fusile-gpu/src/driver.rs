@@ -1,5 +1,7 @@
 //! What a vendor's interface must provide. Everything else is written once, above it.
 
+use std::ffi::c_void;
+
 use fusile_ir::Result;
 use fusile_ir::device::{Executable, Handle, MatMul};
 
@@ -24,6 +26,15 @@ pub struct Call<'a> {
     pub buffers: &'a [Handle],
     /// The last argument, a struct.
     pub arguments: &'a [u8],
+}
+
+impl Call<'_> {
+    /// Where each argument is, and its size.
+    pub fn values(&self) -> impl Iterator<Item = (*const c_void, usize)> {
+        let address = |handle: &Handle| (std::ptr::from_ref(handle).cast(), size_of::<usize>());
+        let block = (self.arguments.as_ptr().cast(), self.arguments.len());
+        self.buffers.iter().map(address).chain([block])
+    }
 }
 
 /// One device with one in-order queue, usable from any thread.

@@ -6,6 +6,8 @@ mod cuda;
 mod device;
 mod driver;
 mod emit;
+mod fork;
+mod hip;
 mod matmul;
 pub mod offline;
 mod opencl;
@@ -28,17 +30,19 @@ use device::Gpu;
 #[allow(missing_docs)]
 pub enum Backend {
     Cuda,
+    Hip,
     OpenCl,
 }
 
 impl Backend {
     /// Every back end, the preferred one first.
-    pub const ALL: &[Backend] = &[Self::Cuda, Self::OpenCl];
+    pub const ALL: &[Backend] = &[Self::Cuda, Self::Hip, Self::OpenCl];
 
     /// What `FUSILE_DEVICE` calls it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Cuda => "cuda",
+            Self::Hip => "hip",
             Self::OpenCl => "opencl",
         }
     }
@@ -63,9 +67,10 @@ pub struct Options {
 }
 
 /// A back end's devices, GPUs first, without opening any. Empty if it has no driver or no device.
-pub fn list(backend: Backend, _options: &Options) -> Vec<Adapter> {
+pub fn list(backend: Backend, options: &Options) -> Vec<Adapter> {
     match backend {
         Backend::Cuda => cuda::list(),
+        Backend::Hip => hip::list(options),
         Backend::OpenCl => opencl::list(),
     }
 }
@@ -79,6 +84,7 @@ pub fn open(backend: Backend, ordinal: usize, options: &Options) -> Result<Box<d
             cuda::Cuda::open(ordinal, options)?,
             options,
         )?),
+        Backend::Hip => Box::new(Gpu::new(name, hip::Hip::open(ordinal, options)?, options)?),
         Backend::OpenCl => Box::new(Gpu::new(name, opencl::OpenCl::open(ordinal)?, options)?),
     })
 }

@@ -1,0 +1,11 @@
+//! Checks of every back end that need no GPU. `scripts/install-gpu-tools` fetches what they use.
+
+#[path = "../cases/mod.rs"]
+mod cases;
+mod catalogue;
+mod compilers;
+mod hip_driver;
+mod hip_headers;
+mod oclgrind;
+mod opencl;
+mod tools;
