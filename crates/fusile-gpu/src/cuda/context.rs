@@ -1,4 +1,5 @@
 //! A device's primary context, which other libraries in the process share, and one stream in it.
+//! That is a blocking stream, so it is ordered against their work on the default one.
 
 use cudarc::driver::result::{DriverError, primary_ctx, stream};
 use cudarc::driver::sys::{self, CUresult};
@@ -26,7 +27,7 @@ impl Context {
             stream: stream::null(),
         };
         this.stream = this.run("make a stream", |_| {
-            stream::create(stream::StreamKind::NonBlocking)
+            stream::create(stream::StreamKind::Default)
         })?;
         Ok(this)
     }
