@@ -6,6 +6,7 @@
 
 use std::ops::{BitOr, Range};
 
+use fusile_ir::MAX_RANK;
 use smallvec::SmallVec;
 
 /// The sides of a tile along which a value varies. It holds one element for each point of those
@@ -105,7 +106,7 @@ pub type Cuts = SmallVec<[usize; 4]>;
 /// The tiles along one axis.
 #[derive(Clone, Debug)]
 pub struct Axis {
-    cuts: Cuts,
+    cuts: Box<[usize]>,
     step: usize,
     tiles: usize,
 }
@@ -125,7 +126,11 @@ impl Axis {
     /// Tiles of at most `step` points.
     pub fn new(cuts: Cuts, step: usize) -> Self {
         let tiles = count_tiles(&cuts, step);
-        Self { cuts, step, tiles }
+        Self {
+            cuts: cuts[..].into(),
+            step,
+            tiles,
+        }
     }
 
     /// The number of tiles.
@@ -165,7 +170,7 @@ impl Axis {
 pub struct Grid(pub Vec<Axis>);
 
 /// One tile: its range along each axis.
-pub type Tile = SmallVec<[Range<usize>; 6]>;
+pub type Tile = [Range<usize>; MAX_RANK];
 
 impl Grid {
     /// The number of tiles of a group of axes.
@@ -182,7 +187,7 @@ impl Grid {
 
     /// Moves to tile number `n` of a group.
     #[inline]
-    pub fn seek(&self, tile: &mut [Range<usize>], group: Range<usize>, mut n: usize) {
+    pub fn seek(&self, tile: &mut Tile, group: Range<usize>, mut n: usize) {
         for (range, axis) in tile[group.clone()].iter_mut().zip(&self.0[group]).rev() {
             let own = if n < axis.tiles {
                 std::mem::take(&mut n)
@@ -197,7 +202,7 @@ impl Grid {
 
     /// Moves to the next tile of a group, and gives one bit for each axis that may have changed.
     #[inline]
-    pub fn advance(&self, tile: &mut [Range<usize>], group: Range<usize>) -> u64 {
+    pub fn advance(&self, tile: &mut Tile, group: Range<usize>) -> u64 {
         let mut changed = 0;
         for axis in group.rev() {
             changed |= 1 << axis;

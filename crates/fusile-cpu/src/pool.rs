@@ -1,10 +1,13 @@
 //! The device's threads.
 
 use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread::{self, Thread};
+use std::time::{Duration, Instant};
 
-use fusile_ir::{Result, error};
+use fusile_ir::{Result, ensure, error};
 use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -50,28 +53,82 @@ impl Pool {
 
     /// Runs every task in `0..tasks`, with the calling thread as one of the workers.
     #[inline]
-    pub fn for_each(&self, tasks: usize, run: &(dyn Fn(usize) + Sync)) -> Result<()> {
+    pub fn for_each(&self, tasks: usize, run: &Task<'_>) -> Result<()> {
         let workers = self.threads.min(tasks);
         if workers <= 1 {
             (0..tasks).for_each(run);
             return Ok(());
         }
-        // Each worker starts on its own stretch of memory, then helps the others with theirs.
-        let queues: Vec<Queue> = (0..workers)
-            .map(|i| Queue::new(share(tasks, workers, i)))
-            .collect();
-        let work = |own: usize| {
-            for queue in queues[own..].iter().chain(&queues[..own]) {
-                std::iter::from_fn(|| queue.take()).for_each(run);
-            }
-        };
-        self.rayon()?.in_place_scope(|scope| {
-            for helper in 1..workers {
-                scope.spawn(move |_| work(helper));
-            }
-            work(0);
+        let rayon = self.rayon()?;
+        // SAFETY: only the lifetime changes, and `Job::work` keeps within the real one.
+        let run =
+            Shared(unsafe { std::mem::transmute::<*const Task<'_>, *const Task<'static>>(run) });
+        let job = Arc::new(Job {
+            run,
+            queues: (0..workers)
+                .map(|worker| Queue::new(share(tasks, workers, worker)))
+                .collect(),
+            unfinished: AtomicUsize::new(tasks),
+            failed: AtomicBool::new(false),
+            owner: thread::current(),
         });
+        for helper in 1..workers {
+            let job = job.clone();
+            rayon.spawn(move || job.work(helper));
+        }
+        job.work(0);
+        job.wait();
+        ensure!(
+            !job.failed.load(Ordering::Relaxed),
+            Internal,
+            "a task on the CPU failed"
+        );
         Ok(())
+    }
+}
+
+/// Runs the task with a given number.
+pub type Task<'a> = dyn Fn(usize) + Sync + 'a;
+
+/// How long the owner of a job stays awake for the last tasks. Waking it would take about as long.
+const PATIENCE: Duration = Duration::from_micros(200);
+
+/// Tasks that are being shared. Unlike a rayon scope it does not wait for helpers that have not
+/// started, so a slow wake-up or a busy machine costs nothing.
+struct Job {
+    run: Shared<*const Task<'static>>,
+    queues: Vec<Queue>,
+    unfinished: AtomicUsize,
+    failed: AtomicBool,
+    owner: Thread,
+}
+
+impl Job {
+    /// A worker starts on its own stretch of memory, then helps the others with theirs.
+    fn work(&self, own: usize) {
+        let queues = self.queues[own..].iter().chain(&self.queues[..own]);
+        let mut finished = 0;
+        for task in queues.flat_map(|queue| std::iter::from_fn(|| queue.take())) {
+            // SAFETY: the owner is still waiting, since this task has not finished.
+            let run = unsafe { &*self.run.get() };
+            if catch_unwind(AssertUnwindSafe(|| run(task))).is_err() {
+                self.failed.store(true, Ordering::Relaxed);
+            }
+            finished += 1;
+        }
+        if finished > 0 && self.unfinished.fetch_sub(finished, Ordering::Release) == finished {
+            self.owner.unpark();
+        }
+    }
+
+    fn wait(&self) {
+        let start = Instant::now();
+        while self.unfinished.load(Ordering::Acquire) != 0 {
+            match start.elapsed() < PATIENCE {
+                true => std::hint::spin_loop(),
+                false => thread::park(),
+            }
+        }
     }
 }
 
@@ -110,6 +167,8 @@ pub struct Shared<T>(pub T);
 
 // SAFETY: an address can do harm only in an `unsafe` block, which says why it does not.
 unsafe impl<T: Copy> Sync for Shared<T> {}
+// SAFETY: the same.
+unsafe impl<T: Copy> Send for Shared<T> {}
 
 impl<T: Copy> Shared<T> {
     /// The addresses.

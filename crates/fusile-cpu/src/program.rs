@@ -13,8 +13,7 @@
 //! memory, or of a place in a buffer, when the value can be read or written where it lies.
 
 use fusile_ir::Scalar;
-use fusile_ir::kernel::{BufferId, Region};
-use smallvec::SmallVec;
+use fusile_ir::kernel::{Bound, BufferId};
 
 use crate::grid::{Grid, Span, Tiling};
 use crate::vector::fold::Reducer;
@@ -24,8 +23,11 @@ use crate::vector::{Lanes, Routine};
 /// A position in a thread's table of addresses.
 pub type Slot = u32;
 
-/// The most bytes in one register.
-pub const REGISTER_BYTES: usize = 32 << 10;
+/// The bytes that memory moves at a time.
+pub const CACHE_LINE: usize = 64;
+
+/// The most bytes in one loaded value.
+pub const REGISTER_BYTES: usize = 128 << 10;
 
 /// Beside one bit for each axis, the bit that marks the first tile of a task.
 pub const FIRST_TILE: u64 = 1 << 63;
@@ -35,8 +37,10 @@ pub const FIRST_TILE: u64 = 1 << 63;
 pub struct Position {
     /// The value at the origin.
     pub offset: i64,
-    /// The axes along which it steps, with their strides.
-    pub terms: SmallVec<[(usize, i64); 2]>,
+    /// Two of the axes along which it steps, with their strides. Missing ones have stride 0.
+    pub terms: [(u8, i64); 2],
+    /// The others, which few index maps have.
+    pub more_terms: Box<[(u8, i64)]>,
 }
 
 /// Where a tile starts in a buffer.
@@ -47,7 +51,7 @@ pub struct Place {
     /// In bytes.
     pub position: Position,
     /// Outside this there is no such place, and blank memory stands in for it.
-    pub guard: Region,
+    pub guard: Box<[Bound]>,
 }
 
 /// What a step does. Strides count elements, across and then down.
@@ -57,6 +61,11 @@ pub enum Action {
     Apply(Routine<Lanes>),
     /// Points the result at a place in a buffer.
     Locate(Box<Place>),
+    /// Like `Locate`, unless the place's buffer is the same memory as one of these.
+    LocateApart(Box<(Place, Vec<BufferId>)>),
+    /// Asks for this many cache lines from a place, which need not be inside its buffer.
+    Prefetch(Box<Place>, usize),
+
     /// Points the result at the second or third input, as the first, a single, is true or false.
     Choose,
     /// Points the result at this inner tile's share of the first input, of so many bytes.
@@ -65,7 +74,7 @@ pub enum Action {
     Reserve,
     /// Copies from the input, which has these strides.
     Read(Routine<Rectangle>, [isize; 2]),
-    /// Copies to the second input, which has these strides.
+    /// Copies to the second input, which has these strides, unless the value is there already.
     Write(Routine<Rectangle>, [isize; 2]),
     /// Repeats an input of this span, enough for the largest tile.
     Repeat(Routine<Rectangle>, Span),
@@ -76,19 +85,21 @@ pub enum Action {
     /// Writes the values of an index map with these strides.
     Index(Routine<Lanes>, Box<Position>, [isize; 2]),
     /// Writes whether the tile is in a region.
-    Within(Box<Region>),
+    Within(Box<[Bound]>),
     /// Turns the offsets that end the tile's segments into positions within the tile.
     Localize(Routine<Lanes>),
-    /// Repeats each row's value along its segment. The second input is from `Localize`.
+    /// Repeats each row's value along its segment. The first input is from `Localize`.
     SpreadSegments(Routine<Runs>),
-    /// Reduces each segment. The second input is from `Localize`.
+    /// Reduces each segment. The first input is from `Localize`.
     FoldSegments(Routine<Runs>),
-    /// Reduces an input of this span to one value, or to one for each line.
+    /// Reduces inputs of this span to one value, or to one for each line.
     FoldRuns(Routine<Runs>, Span),
     /// Reduces the lines to one, with a `combine` loop for elements of this size.
     FoldLines(Routine<Lanes>, usize),
     /// Adds the input to the accumulator at this position.
     Accumulate(usize),
+    /// Like `Accumulate`, for a function of two inputs: its loop alone, and with an addition.
+    AccumulateTerms(usize, [Routine<Lanes>; 2]),
 }
 
 /// One piece of work on a tile.
@@ -103,7 +114,20 @@ pub struct Step {
     /// Its result.
     pub out: Slot,
     /// Its operands. The unused ones name any slot.
-    pub inputs: [Slot; 3],
+    pub inputs: [Slot; 5],
+}
+
+impl Step {
+    /// A step that has no result and no operands.
+    pub fn without_values(action: Action, trigger: u64) -> Self {
+        Self {
+            action,
+            trigger,
+            span: Span::Single,
+            out: 0,
+            inputs: [0; 5],
+        }
+    }
 }
 
 /// The state of one reduction between tiles: a stack of partial results, the lowest of which

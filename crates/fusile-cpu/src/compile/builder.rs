@@ -1,12 +1,16 @@
 //! Steps before they have registers, and the ways of making them that any instruction may need.
 
-use fusile_ir::kernel::{BufferId, Region};
+use fusile_ir::kernel::{Bound, BufferId};
 use fusile_ir::{DType, Linear, Result, error};
 use smallvec::SmallVec;
 
+use super::fuse::Form;
 use crate::grid::{Grid, Span, Tiling};
 use crate::program::{Action, FIRST_TILE, Place, Position, Slot};
-use crate::vector::moves;
+use crate::vector::{Lanes, Routine, moves};
+
+/// A step's operands.
+pub type Inputs = SmallVec<[Slot; 5]>;
 
 /// A step whose result has a slot, which is its own position among the nodes, but no register yet.
 pub struct Node {
@@ -21,7 +25,11 @@ pub struct Node {
     /// The list of steps that it belongs to.
     pub stage: usize,
     /// Its operands.
-    pub inputs: SmallVec<[Slot; 3]>,
+    pub inputs: Inputs,
+    /// What it computes.
+    pub form: Form,
+    /// Whether only one instruction reads it.
+    pub has_one_reader: bool,
     /// The size of the register that it needs, if any.
     pub bytes: usize,
     /// An action that points its result elsewhere first, with that action's input.
@@ -36,13 +44,15 @@ pub struct Builder<'a> {
     pub nodes: Vec<Node>,
     /// For segments, the place of the offset that ends the first row, and the offsets' dtype.
     pub segment_ends: Option<(Place, DType)>,
-    stage: usize,
+    pub stage: usize,
     /// The axes that move between two runs of this stage.
-    moving: u64,
+    pub moving: u64,
     /// This stage's results of `widen`: from, to.
     widened: Vec<(Slot, Slot)>,
     /// This stage's result of `localized_ends`.
     localized: Option<Slot>,
+    /// Where this stage's stores begin, after everything that it computes.
+    pub first_store: usize,
 }
 
 /// Turns the absence of a loop into an error.
@@ -57,30 +67,32 @@ impl Position {
             .strides
             .iter()
             .map(|stride| stride.wrapping_mul(scale as i64));
+        let mut terms = (0..).zip(strides).filter(|&(_, stride)| stride != 0);
         Self {
             offset: index.offset.wrapping_mul(scale as i64),
-            terms: strides
-                .enumerate()
-                .filter(|&(_, stride)| stride != 0)
-                .collect(),
+            terms: [(); 2].map(|()| terms.next().unwrap_or_default()),
+            more_terms: terms.collect(),
         }
     }
 }
 
 impl Place {
     /// The elements of `dtype` that an index map picks from a buffer.
-    pub fn new(buffer: BufferId, index: &Linear, dtype: DType, guard: Region) -> Self {
+    pub fn new(buffer: BufferId, index: &Linear, dtype: DType, guard: &[Bound]) -> Self {
         let position = Position::new(index, dtype.size());
         Self {
             buffer,
             position,
-            guard,
+            guard: guard.into(),
         }
     }
 
     /// One bit for each axis along which it changes.
     pub fn axes(&self) -> u64 {
-        let stepping = self.position.terms.iter().map(|&(axis, _)| axis);
+        let terms = self.position.terms.iter().chain(&self.position.more_terms);
+        let stepping = terms
+            .filter(|(_, stride)| *stride != 0)
+            .map(|&(axis, _)| axis.into());
         let guarded = self.guard.iter().map(|bound| bound.axis);
         stepping
             .chain(guarded)
@@ -89,6 +101,15 @@ impl Place {
 }
 
 impl Node {
+    /// Whether it loops over a tile.
+    pub fn is_loop(&self) -> bool {
+        match self.action {
+            Action::FoldRuns(..) => true,
+            Action::Reserve => false,
+            _ => self.span != Span::Single && !self.is_borrowed(),
+        }
+    }
+
     /// Whether its result may lie in a buffer or in another node's register.
     pub fn is_borrowed(&self) -> bool {
         matches!(
@@ -110,6 +131,7 @@ impl<'a> Builder<'a> {
             moving: 0,
             widened: Vec::new(),
             localized: None,
+            first_store: usize::MAX,
         }
     }
 
@@ -119,6 +141,7 @@ impl<'a> Builder<'a> {
         self.moving = moving | FIRST_TILE;
         self.widened.clear();
         self.localized = None;
+        self.first_store = usize::MAX;
     }
 
     /// The node with this result.
@@ -156,14 +179,35 @@ impl<'a> Builder<'a> {
             trigger: triggers.fold(axes | FIRST_TILE, |all, own| all | own) & self.moving,
             stage: self.stage,
             inputs: inputs.into(),
+            form: Form::Other,
+            has_one_reader: false,
             bytes: self.bytes(dtype, span),
             redirect: None,
         };
-        if node.is_borrowed() || matches!(node.action, Action::Write(..) | Action::Accumulate(_)) {
+        if node.is_borrowed()
+            || matches!(
+                node.action,
+                Action::Write(..) | Action::Accumulate(_) | Action::AccumulateTerms(..)
+            )
+        {
             node.bytes = 0;
         }
         self.nodes.push(node);
         (self.nodes.len() - 1) as Slot
+    }
+
+    /// Adds an elementwise step that its reader may merge with.
+    pub fn push_form(
+        &mut self,
+        routine: Routine<Lanes>,
+        form: Form,
+        dtype: DType,
+        span: Span,
+        inputs: &[Slot],
+    ) -> Slot {
+        let slot = self.push(Action::Apply(routine), dtype, span, inputs, 0);
+        self.nodes[slot as usize].form = form;
+        slot
     }
 
     /// A register of any size, whose contents change with every tile.
@@ -224,7 +268,7 @@ impl<'a> Builder<'a> {
             (Span::Down, _) => {
                 let action = Action::SpreadSegments(supported(moves::spread(dtype))?);
                 let ends = self.localized_ends()?;
-                self.push(action, dtype, span, &[value, ends], 0)
+                self.push(action, dtype, span, &[ends, value], 0)
             }
             _ => {
                 let action = Action::Repeat(supported(moves::copy(dtype))?, own);
@@ -246,47 +290,5 @@ impl<'a> Builder<'a> {
         let action = Action::Localize(supported(moves::localize(dtype))?);
         let ends = self.push(action, DType::UInt32, span, &[offsets], u64::MAX);
         Ok(*self.localized.insert(ends))
-    }
-
-    /// Whether a node is computed afresh for every tile of its stage, into a register that
-    /// something else could stand in for.
-    pub fn can_redirect(&self, value: Slot, moving: u64) -> bool {
-        let node = self.node(value);
-        let fills_its_span = matches!(
-            node.action,
-            Action::Apply(_) | Action::Read(..) | Action::Index(..)
-        );
-        fills_its_span && node.redirect.is_none() && node.trigger == moving | FIRST_TILE
-    }
-
-    /// Makes a node write wherever `action` points, in place of a register.
-    pub fn redirect(&mut self, value: Slot, action: Action, input: Slot) {
-        let node = &mut self.nodes[value as usize];
-        node.redirect = Some((action, input));
-        node.bytes = 0;
-    }
-
-    /// Writes a value to a buffer. With `direct`, the step that computes it may do the writing.
-    pub fn store(
-        &mut self,
-        value: Slot,
-        buffer: BufferId,
-        index: &Linear,
-        direct: bool,
-    ) -> Result<()> {
-        let &Node {
-            dtype, span, stage, ..
-        } = self.node(value);
-        let place = Place::new(buffer, index, dtype, Region::new());
-        let strides = self.tiling.strides(&index.strides);
-        let is_fresh = stage == self.stage && self.can_redirect(value, self.moving);
-        if direct && is_fresh && self.is_dense(span, strides) {
-            self.redirect(value, Action::Locate(Box::new(place)), value);
-        } else {
-            let target = self.locate(place, dtype, span);
-            let action = Action::Write(supported(moves::copy(dtype))?, strides);
-            self.push(action, dtype, span, &[value, target], u64::MAX);
-        }
-        Ok(())
     }
 }

@@ -1,6 +1,8 @@
 //! Rough costs, in processor cycles. They only rank tilings and size tasks.
 
-use fusile_ir::kernel::{BinaryOp, Expr, Instr, Kernel, Level, Segments, UnaryOp, ValueFacts};
+use fusile_ir::kernel::{
+    BinaryOp, Bound, Expr, Instr, Kernel, Level, Segments, UnaryOp, ValueFacts,
+};
 use fusile_ir::{DType, Linear};
 use smallvec::SmallVec;
 
@@ -73,7 +75,13 @@ pub fn of_tiling(kernel: &Kernel, facts: &[ValueFacts], cuts: &[Cuts], tiling: T
             continue;
         }
         cycles += match &instr.expr {
-            Expr::Load { index, .. } => model.runs(own.axes) * model.access(index, instr.dtype),
+            Expr::Load { index, guard, .. } => {
+                let share = |bound: &Bound| {
+                    (bound.end - bound.start) as f64 / kernel.extents[bound.axis] as f64
+                };
+                let inside: f64 = guard.iter().map(share).product();
+                model.runs(own.axes) * (STEP + inside * model.access(index, instr.dtype))
+            }
             Expr::Reduce(..) => model.runs(all_axes) * model.reduction(instr.dtype),
             Expr::Within(_) => model.runs(own.axes) * STEP,
             Expr::Total(..) => model.runs(outer_axes) * (STEP + RUN),
@@ -92,7 +100,7 @@ pub fn of_tiling(kernel: &Kernel, facts: &[ValueFacts], cuts: &[Cuts], tiling: T
     }
     for store in &kernel.stores {
         let dtype = kernel.code[store.value as usize].dtype;
-        cycles += model.runs(store.index.axes()) * model.access(&store.index, dtype);
+        cycles += model.runs(store.index.axes()) * (STEP + model.access(&store.index, dtype));
     }
     cycles
 }
@@ -143,12 +151,13 @@ impl Model<'_> {
             .map(|stride| stride.abs() as f64);
         let [width, height] = self.extents;
         // The side with the shorter stride decides how much of each cache line is used.
-        let (near, run, far) = match down != 0.0 && (across == 0.0 || down < across) {
-            true => (down, height, across),
-            false => (across, width, down),
+        let [widest, tallest] = self.tiling.extents.map(|extent| extent as f64);
+        let (near, run, longest_run, far) = match down != 0.0 && (across == 0.0 || down < across) {
+            true => (down, height, tallest, across),
+            false => (across, width, widest, down),
         };
         let memory = count * (near * size).min(CACHE_LINE) * MEMORY_BYTE;
-        let has_gaps = (far - near * run) * size > CACHE_LINE;
+        let has_gaps = (far - near * longest_run) * size > CACHE_LINE;
         let jumps = if has_gaps { count / run * JUMP } else { 0.0 };
         let copy = match (self.tiling.span(index.axes()), across, down) {
             (Span::Single, ..) | (Span::Across, 1.0, _) | (Span::Down, _, 1.0) => 0.0,
@@ -156,7 +165,7 @@ impl Model<'_> {
             (Span::Both, 1.0, _) => self.line_copy(dtype),
             _ => STEP + count * SERIAL,
         };
-        STEP + copy + memory + jumps
+        copy + memory + jumps
     }
 
     /// One tile of a `Reduce`.

@@ -2,13 +2,15 @@
 
 use fusile_ir::kernel::{BinaryOp, Expr, Instr, Kernel, UnaryOp, Value};
 use fusile_ir::{DType, Result, Scalar, error};
-use smallvec::SmallVec;
 
-use super::builder::{Builder, supported};
+use smallvec::smallvec;
+
+use super::builder::{Builder, Inputs, supported};
+use super::fuse::Form;
 use crate::grid::Span;
 use crate::program::{Action, Place, Position, Slot};
-use crate::vector::fold::Reducer;
-use crate::vector::{self, Lanes, Operands, Routine, cast, moves};
+use crate::vector::arithmetic::{Arithmetic, Operands};
+use crate::vector::{self, Lanes, Routine, cast, moves};
 
 impl Builder<'_> {
     /// Adds the steps for an instruction that is not a reduction. `slots` holds its operands.
@@ -26,7 +28,7 @@ impl Builder<'_> {
         match &instr.expr {
             Expr::Scalar(position) => single(Action::Argument(*position)),
             Expr::Literal(value) => single(Action::Literal(*value)),
-            Expr::Within(region) => single(Action::Within(Box::new(region.clone()))),
+            Expr::Within(region) => single(Action::Within(region[..].into())),
             Expr::Index(index) => {
                 let (position, strides) =
                     (Position::new(index, 1), self.tiling.strides(&index.strides));
@@ -42,11 +44,7 @@ impl Builder<'_> {
                     self.tiling.span(index.axes()),
                     self.tiling.strides(&index.strides),
                 );
-                let source = self.locate(
-                    Place::new(*buffer, index, dtype, guard.clone()),
-                    dtype,
-                    span,
-                );
+                let source = self.locate(Place::new(*buffer, index, dtype, guard), dtype, span);
                 match self.is_dense(span, strides) {
                     true => Ok(source),
                     false => self.read(source, span, strides),
@@ -56,13 +54,8 @@ impl Builder<'_> {
                 let routine = supported(moves::gather(dtype, dtype_of(positions)))?;
                 let [start, last] = self.whole_buffer(kernel, *buffer);
                 let span = self.node(slot(positions)).span;
-                Ok(self.push(
-                    Action::Apply(routine),
-                    dtype,
-                    span,
-                    &[slot(positions), start, last],
-                    0,
-                ))
+                let form = Form::Gather(dtype_of(positions));
+                Ok(self.push_form(routine, form, dtype, span, &[slot(positions), start, last]))
             }
             Expr::Bitcast(a) => Ok(slot(a)),
             Expr::Cast(a) => self.cast(slot(a), dtype_of(a), dtype),
@@ -82,7 +75,7 @@ impl Builder<'_> {
     /// A buffer's start, and its last position.
     fn whole_buffer(&mut self, kernel: &Kernel, buffer: u32) -> [Slot; 2] {
         let spec = kernel.buffers[buffer as usize];
-        let start = Place::new(buffer, &Default::default(), spec.dtype, Default::default());
+        let start = Place::new(buffer, &Default::default(), spec.dtype, &[]);
         let last = Action::Literal(Scalar::from(spec.len as u64 - 1));
         [
             self.locate(start, spec.dtype, Span::Single),
@@ -91,7 +84,7 @@ impl Builder<'_> {
     }
 
     /// The operands, widened to one span.
-    fn aligned(&mut self, operands: &[Slot]) -> Result<(Span, SmallVec<[Slot; 3]>)> {
+    fn aligned(&mut self, operands: &[Slot]) -> Result<(Span, Inputs)> {
         let span = operands.iter().fold(Span::Single, |all, &own| {
             self.join(all, self.node(own).span)
         });
@@ -107,6 +100,10 @@ impl Builder<'_> {
     fn cast(&mut self, value: Slot, from: DType, to: DType) -> Result<Slot> {
         let halfway = match (from, to) {
             _ if cast::keeps_bits(from, to) => return Ok(value),
+            (DType::Bool, DType::Int64 | DType::UInt64) => {
+                let (routine, span) = (supported(cast::convert(from, to))?, self.node(value).span);
+                return Ok(self.push_form(routine, Form::Flags, to, span, &[value]));
+            }
             (DType::Float64, DType::Float16) => cast::narrow_to_odd(),
             (DType::Float16, DType::Float64) => supported(cast::convert(from, DType::Float32))?,
             _ => return self.apply(supported(cast::convert(from, to))?, to, &[value]),
@@ -120,22 +117,30 @@ impl Builder<'_> {
         op: BinaryOp,
         operand: DType,
         dtype: DType,
-        inputs: [Slot; 2],
+        [left, right]: [Slot; 2],
     ) -> Result<Slot> {
-        let (operands, span) = match inputs.map(|input| self.node(input).span) {
-            [left, right] if left == right => (Operands::Vectors, left),
-            [Span::Single, span] => (Operands::SingleLeft, span),
-            [span, Span::Single] => (Operands::SingleRight, span),
-            [left, right] => (Operands::Vectors, left | right),
-        };
-        match vector::binary(op, operand, operands).filter(|_| operands != Operands::Vectors) {
-            Some(routine) => Ok(self.push(Action::Apply(routine), dtype, span, &inputs, 0)),
-            None => self.apply(
-                supported(vector::binary(op, operand, Operands::Vectors))?,
-                dtype,
-                &inputs,
-            ),
+        if let Some(routine) = vector::binary(op, operand) {
+            return self.apply(routine, dtype, &[left, right]);
         }
+        if let Some(both) = self
+            .chain(op, right, left, false)
+            .or_else(|| self.chain(op, left, right, true))
+        {
+            return Ok(both);
+        }
+        let commutes = matches!(op, BinaryOp::Add | BinaryOp::Mul);
+        let (operands, (span, inputs)) = match [left, right].map(|input| self.node(input).span) {
+            [Span::Single, Span::Single] => (Operands::Vectors, self.aligned(&[left, right])?),
+            [Span::Single, span] if commutes => {
+                (Operands::SingleRight, (span, smallvec![right, left]))
+            }
+            [Span::Single, span] => (Operands::SingleLeft, (span, smallvec![left, right])),
+            [span, Span::Single] => (Operands::SingleRight, (span, smallvec![left, right])),
+            _ => (Operands::Vectors, self.aligned(&[left, right])?),
+        };
+        let arithmetic = Arithmetic { op, operands };
+        let routine = supported(arithmetic.alone(dtype))?;
+        Ok(self.push_form(routine, Form::Arithmetic(arithmetic), dtype, span, &inputs))
     }
 
     fn select(&mut self, dtype: DType, condition: Slot, [yes, no]: [Slot; 2]) -> Result<Slot> {
@@ -162,40 +167,5 @@ impl Builder<'_> {
         let both = self.apply(supported(vector::sin_cos(dtype))?, pair, &[angle])?;
         let mut part = |op| self.apply(supported(vector::unary(op, pair))?, dtype, &[both]);
         Ok([part(UnaryOp::Real)?, part(UnaryOp::Imag)?])
-    }
-
-    /// Reduces a value, widened to the span `from`, along the sides that the span `to` lacks.
-    pub fn fold(&mut self, reducer: Reducer, value: Slot, from: Span, to: Span) -> Result<Slot> {
-        let value = self.widen(value, from)?;
-        let dtype = self.node(value).dtype;
-        Ok(match (from, to) {
-            _ if from == to => value,
-            (Span::Both, Span::Across) => {
-                let action = Action::FoldLines(reducer.combine, dtype.size());
-                let folded = self.push(action, dtype, to, &[value], u64::MAX);
-                self.nodes[folded as usize].bytes = self.bytes(dtype, from);
-                folded
-            }
-            _ => self.push(
-                Action::FoldRuns(reducer.fold, from),
-                dtype,
-                to,
-                &[value],
-                u64::MAX,
-            ),
-        })
-    }
-
-    /// Reduces each row's segment of a value.
-    pub fn fold_segments(&mut self, reducer: Reducer, value: Slot) -> Result<Slot> {
-        let (value, ends) = (self.widen(value, Span::Across)?, self.localized_ends()?);
-        let (dtype, span) = (self.node(value).dtype, self.node(ends).span);
-        Ok(self.push(
-            Action::FoldSegments(reducer.fold),
-            dtype,
-            span,
-            &[value, ends],
-            u64::MAX,
-        ))
     }
 }

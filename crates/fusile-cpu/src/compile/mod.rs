@@ -2,9 +2,13 @@
 
 mod builder;
 mod cost;
+mod fuse;
 mod lower;
 mod passes;
+mod prefetch;
+mod reduce;
 mod registers;
+mod store;
 mod tiling;
 
 use fusile_ir::Result;

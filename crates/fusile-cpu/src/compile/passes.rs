@@ -1,9 +1,10 @@
 //! Decides in which stage each instruction runs.
 
-use fusile_ir::kernel::{Expr, Kernel, Level, Region, Store, UnaryOp, Value, ValueFacts};
+use fusile_ir::kernel::{Expr, Kernel, Level, Store, UnaryOp, Value, ValueFacts};
 use fusile_ir::{DType, Linear, Result};
 
 use super::builder::{Builder, supported};
+use super::reduce::Reduction;
 use super::{cost, registers};
 use crate::grid::{Grid, Span, Tiling};
 use crate::program::{Accumulator, Action, Offsets, Pass, Place, Program, Slot, Tasks};
@@ -36,6 +37,7 @@ pub fn schedule(
         facts,
         builder: Builder::new(tiling, &grid, 2 * kernel.code.len()),
         slots: vec![PENDING; kernel.code.len()],
+        readers: readers(kernel),
         kept: Vec::new(),
         accumulators: Vec::new(),
         moving_rows: grid.moving(outer.clone()),
@@ -71,7 +73,9 @@ pub fn schedule(
         ..
     } = scheduler;
     let (registers, scratch_bytes) = registers::assign(&builder.nodes);
-    let mut stages = registers::into_stages(builder.nodes, 2 * passes.len() + 2).into_iter();
+    let prefetches = builder.prefetches(kernel);
+    let mut stages =
+        registers::into_stages(builder.nodes, prefetches, 2 * passes.len() + 2).into_iter();
     let mut next_stage = || stages.next().unwrap_or_default();
     for pass in &mut passes {
         (pass.row_steps, pass.element_steps) = (next_stage(), next_stage());
@@ -92,12 +96,28 @@ pub fn schedule(
     })
 }
 
+/// How many instructions and stores read each value.
+fn readers(kernel: &Kernel) -> Vec<u32> {
+    let mut readers = vec![0; kernel.code.len()];
+    let operands = kernel.code.iter().flat_map(|instr| {
+        let mut operands = instr.expr.operands();
+        operands.dedup();
+        operands
+    });
+    let stored = kernel.stores.iter().map(|store| store.value);
+    operands
+        .chain(stored)
+        .for_each(|value| readers[value as usize] += 1);
+    readers
+}
+
 struct Scheduler<'a> {
     kernel: &'a Kernel,
     facts: &'a [ValueFacts],
     builder: Builder<'a>,
     /// The latest slot of each instruction's value.
     slots: Vec<Slot>,
+    readers: Vec<u32>,
     /// The element values that stay in memory between passes, with that memory.
     kept: Vec<(usize, Slot)>,
     accumulators: Vec<Accumulator>,
@@ -114,7 +134,7 @@ impl Scheduler<'_> {
     fn offsets(&mut self) -> Option<Offsets> {
         let segments = self.kernel.segments.as_ref()?;
         let dtype = self.kernel.buffers[segments.buffer as usize].dtype;
-        let place = Place::new(segments.buffer, &segments.index, dtype, Region::new());
+        let place = Place::new(segments.buffer, &segments.index, dtype, &[]);
         let mut ends = place.clone();
         ends.position.offset += dtype.size() as i64;
         self.builder.segment_ends = Some((ends, dtype));
@@ -145,9 +165,14 @@ impl Scheduler<'_> {
                     continue;
                 }
             }
-            self.slots[value] =
+            let known = self.builder.nodes.len();
+            let slot =
                 self.builder
                     .lower(self.kernel, instr, self.facts[value].axes, &self.slots)?;
+            // An instruction that needs no step shares its operand's, which then has its readers too.
+            self.builder.nodes[slot as usize].has_one_reader =
+                self.readers[value] == 1 && slot as usize >= known;
+            self.slots[value] = slot;
         }
         Ok(())
     }
@@ -260,12 +285,19 @@ impl Scheduler<'_> {
         let (dtype, operand) = (instr.dtype, self.slots[operand as usize]);
         let reducer = supported(Reducer::new(op, dtype))?;
         let is_total = self.facts[value].level == Level::Total;
-        let folded = match !is_total && self.kernel.segments.is_some() {
-            true => self.builder.fold_segments(reducer, operand)?,
-            false => self.builder.fold(reducer, operand, from, to)?,
-        };
-        let action = Action::Accumulate(self.accumulators.len());
-        self.builder.push(action, dtype, to, &[folded], u64::MAX);
+        let is_ragged = !is_total && self.kernel.segments.is_some();
+        let accumulator = self.accumulators.len();
+        self.builder.reduce(
+            Reduction {
+                op,
+                reducer,
+                from,
+                to,
+                is_ragged,
+                accumulator,
+            },
+            operand,
+        )?;
 
         let level_bytes = self.builder.bytes(dtype, to);
         // A segment's tiles need not lie on the grid, which may give it twice as many.
@@ -299,7 +331,7 @@ impl Scheduler<'_> {
         let mut values = values.into_iter();
         values.try_for_each(|(store, value)| {
             self.builder
-                .store(value, store.buffer, &store.index, !in_place)
+                .store(value, store.buffer, &store.index, in_place)
         })
     }
 

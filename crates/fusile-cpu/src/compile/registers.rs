@@ -1,9 +1,8 @@
 //! Gives nodes their registers, reusing them so that a tile's work stays in the L1 cache.
 
 use super::builder::Node;
-use crate::program::{Action, Slot, Step};
-
-const CACHE_LINE: usize = 64;
+use super::prefetch::Insertion;
+use crate::program::{Action, CACHE_LINE, Slot, Step};
 
 /// The last reader of a value that must outlive the tile that computed it.
 const FOREVER: usize = usize::MAX;
@@ -33,7 +32,8 @@ pub fn assign(nodes: &[Node]) -> (Vec<usize>, usize) {
     (starts, end)
 }
 
-fn last_readers(nodes: &[Node]) -> Vec<usize> {
+/// The position of the last node that reads each node's result.
+pub fn last_readers(nodes: &[Node]) -> Vec<usize> {
     let mut last_readers: Vec<usize> = (0..nodes.len()).collect();
     for (position, node) in nodes.iter().enumerate().rev() {
         if matches!(node.action, Action::Reserve) {
@@ -60,12 +60,16 @@ fn last_readers(nodes: &[Node]) -> Vec<usize> {
 }
 
 /// The steps of each of `count` stages.
-pub fn into_stages(nodes: Vec<Node>, count: usize) -> Vec<Vec<Step>> {
+pub fn into_stages(nodes: Vec<Node>, insertions: Vec<Insertion>, count: usize) -> Vec<Vec<Step>> {
     let sizes = (1..=count).map(|stage| nodes.iter().filter(|node| node.stage == stage).count());
     let mut stages: Vec<Vec<Step>> = sizes.map(Vec::with_capacity).collect();
+    let mut insertions = insertions.into_iter().peekable();
     for (position, node) in nodes.into_iter().enumerate() {
         let (out, trigger, span) = (position as Slot, node.trigger, node.span);
         let steps = &mut stages[node.stage - 1];
+        while let Some((_, step)) = insertions.next_if(|(before, _)| *before == position) {
+            steps.push(step);
+        }
         let mut add = |action, inputs| {
             steps.push(Step {
                 action,
@@ -76,7 +80,7 @@ pub fn into_stages(nodes: Vec<Node>, count: usize) -> Vec<Vec<Step>> {
             })
         };
         if let Some((action, input)) = node.redirect {
-            add(action, [input; 3]);
+            add(action, [input; 5]);
         }
         if !matches!(node.action, Action::Reserve) {
             add(

@@ -1,16 +1,13 @@
 //! The choice of a tile's axes and extents.
 
-use fusile_ir::kernel::{Expr, Kernel, Segments, ValueFacts};
+use fusile_ir::kernel::{Expr, Instr, Kernel, Segments, Value, ValueFacts};
 
 use super::cost;
 use crate::grid::{Axis, Cuts, Grid, Tiling};
 
-/// The size of a register of the widest dtype in a kernel. A few of them fit the L1 cache, and a
-/// loop over one takes long beside the call to it.
+/// The size of a register of the widest dtype in a long formula. Several of them fit the L1 cache,
+/// and a loop over one takes long beside the call to it.
 const TILE_BYTES: usize = 4096;
-
-/// The width of a tile that transposes.
-const TRANSPOSING_WIDTH: usize = 32;
 
 /// Widths are multiples of this where they can be, so that vector loops have no tail.
 const WHOLE_VECTORS: usize = 64;
@@ -26,8 +23,7 @@ pub struct Choice {
 /// The cheapest tiling.
 pub fn choose(kernel: &Kernel, facts: &[ValueFacts]) -> Choice {
     let cuts = cuts(kernel);
-    let sizes = kernel.code.iter().map(|instr| instr.dtype.real().size());
-    let points = TILE_BYTES / sizes.max().unwrap_or(1).max(2);
+    let points = points(kernel, facts);
     let (tiling, cycles) = match &kernel.segments {
         Some(segments) => {
             let tiling = for_segments(kernel, segments, points);
@@ -61,6 +57,31 @@ pub fn choose(kernel: &Kernel, facts: &[ValueFacts]) -> Choice {
         grid: Grid(axes.collect()),
         cycles,
     }
+}
+
+/// The most points in a tile. The fewer registers a kernel needs, the larger each can be.
+fn points(kernel: &Kernel, facts: &[ValueFacts]) -> usize {
+    let varying = kernel
+        .code
+        .iter()
+        .zip(facts)
+        .filter(|(_, own)| own.axes != 0);
+    let instrs = varying.map(|(instr, _)| instr);
+    let is_within = |value: Value| matches!(kernel.code[value as usize].expr, Expr::Within(_));
+    let is_move = |instr: &&Instr| match instr.expr {
+        Expr::Load { .. } | Expr::Within(_) | Expr::Reduce(..) => true,
+        Expr::Select(condition, ..) => is_within(condition),
+        _ => false,
+    };
+    let bytes = match instrs.filter(|instr| !is_move(instr)).count() {
+        0..=1 => 8 * TILE_BYTES,
+        2..=4 => 4 * TILE_BYTES,
+        5..=8 => 2 * TILE_BYTES,
+        _ => TILE_BYTES,
+    };
+
+    let sizes = kernel.code.iter().map(|instr| instr.dtype.real().size());
+    bytes / sizes.max().unwrap_or(1).max(2)
 }
 
 fn cuts(kernel: &Kernel) -> Vec<Cuts> {
@@ -101,7 +122,7 @@ fn candidates(extents: &[usize], points: usize) -> impl Iterator<Item = Tiling> 
             extents: [even_width.min(extent), 1],
         };
         let whole = (extent <= points / 2).then_some(extent);
-        let square = (extent > TRANSPOSING_WIDTH).then_some(TRANSPOSING_WIDTH);
+        let square = Some(1 << (points.ilog2() / 2)).filter(|&side| side < extent);
         let rectangles = axes()
             .filter(move |&down| down != across)
             .flat_map(move |down| {

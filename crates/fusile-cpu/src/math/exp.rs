@@ -108,6 +108,15 @@ pub fn cosh<T: Real>(x: T) -> T {
     grown.mul_add(T::of(0.5), T::of(0.5) / grown)
 }
 
+/// A first guess from logarithms, then one step of Newton's method.
+#[inline(always)]
+pub fn cbrt<T: Real>(x: T) -> T {
+    let third = T::of(1.0 / 3.0);
+    let guess = exp2(log2(x.abs()) * third).copysign(x);
+    let root = (x / (guess * guess) - guess).mul_add(third, guess);
+    pick(x.is_finite() & (x != T::zero()), root, x)
+}
+
 /// The domain of [`pow`].
 #[inline(always)]
 pub fn pow_domain(x: f32, y: f32) -> bool {

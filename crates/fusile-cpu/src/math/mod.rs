@@ -8,7 +8,7 @@ mod log;
 mod real;
 mod trig;
 
-pub use exp::{cosh, exp, exp2, expm1, hyperbolic_domain, pow, pow_domain, sinh, tanh};
+pub use exp::{cbrt, cosh, exp, exp2, expm1, hyperbolic_domain, pow, pow_domain, sinh, tanh};
 pub use log::{acosh, asinh, atanh, inverse_hyperbolic_domain, log, log1p, log2, log10};
 pub use real::Real;
 pub use trig::{acos, asin, atan, atan2, atan2_domain, hypot, sin_cos, tan, trig_domain};
@@ -26,12 +26,18 @@ fn limit<T: Real>(x: T, least: T, greatest: T) -> T {
     pick(greatest < x, greatest, x)
 }
 
-/// The polynomial with these coefficients, highest degree first.
+/// The polynomial with these coefficients, highest degree first. Taking them in pairs halves the
+/// chain of operations that wait for each other.
 #[inline(always)]
 fn polynomial<T: Real>(x: T, coefficients: &[T]) -> T {
-    let mut sum = coefficients[0];
-    for &coefficient in &coefficients[1..] {
-        sum = sum.mul_add(x, coefficient);
+    let (leading, pairs) = coefficients.as_rchunks::<2>();
+    let pair = |[high, low]: [T; 2]| high.mul_add(x, low);
+    let (mut sum, pairs) = match leading {
+        &[highest] => (highest, pairs),
+        _ => (pair(pairs[0]), &pairs[1..]),
+    };
+    for &next in pairs {
+        sum = sum.mul_add(x * x, pair(next));
     }
     sum
 }

@@ -11,7 +11,7 @@ use super::machine::Machine;
 use super::steps::write_scalar;
 use crate::program::{Accumulator, Program};
 use crate::vector::Lanes;
-use crate::vector::fold::SEQUENTIAL;
+use crate::vector::tree::SEQUENTIAL;
 
 /// The levels that an accumulator needs for this many partial results.
 pub fn stack_depth(turns: usize) -> usize {
@@ -91,10 +91,29 @@ impl Machine<'_> {
     /// `values` holds one partial result, and the stack is deep enough for it.
     #[inline]
     pub unsafe fn accumulate(&self, accumulator: &Accumulator, values: *const u8, turn: usize) {
+        // SAFETY: by this function's conditions.
+        unsafe {
+            self.accumulate_with(accumulator, turn, |lowest, is_first| {
+                self.absorb(accumulator, lowest, values, is_first)
+            })
+        }
+    }
+
+    /// Like `accumulate`, where `add` is given the lowest level, and whether that is empty.
+    ///
+    /// # Safety
+    /// The stack is deep enough for another partial result.
+    #[inline]
+    pub unsafe fn accumulate_with(
+        &self,
+        accumulator: &Accumulator,
+        turn: usize,
+        add: impl FnOnce(*mut u8, bool),
+    ) {
         let lowest = self.level(accumulator, 0);
+        add(lowest, turn.is_multiple_of(SEQUENTIAL));
         // SAFETY: by this function's conditions, and levels do not overlap.
         unsafe {
-            self.absorb(accumulator, lowest, values, turn.is_multiple_of(SEQUENTIAL));
             if (turn + 1).is_multiple_of(SEQUENTIAL) {
                 let carries = (turn / SEQUENTIAL).trailing_ones();
                 for level in 1..=carries {

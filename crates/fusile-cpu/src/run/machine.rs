@@ -1,11 +1,10 @@
 //! One thread's state while it runs a task.
 
 use std::cell::Cell;
-use std::ops::Range;
 
-use fusile_ir::Scalar;
 use fusile_ir::device::Handle;
-use fusile_ir::kernel::Bound;
+use fusile_ir::kernel::{Bound, BufferId};
+use fusile_ir::{MAX_RANK, Scalar};
 
 use crate::grid::{Span, Tile};
 use crate::memory::address;
@@ -44,11 +43,20 @@ pub fn blank() -> *mut u8 {
 }
 
 /// Memory that a thread keeps between tasks, so that a launch allocates nothing.
-#[derive(Default)]
 struct Scratch {
     registers: Vec<CacheLine>,
     slots: Vec<*mut u8>,
     tile: Tile,
+}
+
+impl Default for Scratch {
+    fn default() -> Self {
+        Self {
+            registers: Vec::new(),
+            slots: Vec::new(),
+            tile: [const { 0..1 }; MAX_RANK],
+        }
+    }
 }
 
 thread_local! {
@@ -63,7 +71,7 @@ pub struct Machine<'a> {
     buffers: &'a [Handle],
     pub slots: &'a mut [*mut u8],
     /// The current tile. Call `measure` after moving it.
-    pub tile: &'a mut [Range<usize>],
+    pub tile: &'a mut Tile,
     /// The tile's width and height.
     pub extents: [usize; 2],
     /// The number of elements in the tile for each span.
@@ -98,8 +106,7 @@ impl Machine<'_> {
                 .iter()
                 .map(|&start| base.wrapping_add(start)),
         );
-        scratch.tile.clear();
-        scratch.tile.extend(program.grid.0.iter().map(|_| 0..1));
+
         let Scratch { slots, tile, .. } = &mut *scratch;
         work(&mut Machine {
             program,
@@ -134,18 +141,28 @@ impl Machine<'_> {
     /// The address in a slot.
     #[inline(always)]
     pub fn at(&self, slot: Slot) -> *mut u8 {
-        self.slots[slot as usize]
+        debug_assert!((slot as usize) < self.slots.len());
+        // SAFETY: there is a slot for each node of the program, and nothing else names one.
+        unsafe { *self.slots.get_unchecked(slot as usize) }
+    }
+
+    /// Whether a buffer is the same memory as any of the others.
+    #[inline(always)]
+    pub fn is_shared(&self, buffer: BufferId, others: &[BufferId]) -> bool {
+        others
+            .iter()
+            .any(|&other| self.buffers[other as usize] == self.buffers[buffer as usize])
     }
 
     /// An index map's value at the tile's first point.
     #[inline(always)]
     pub fn evaluate(&self, position: &Position) -> i64 {
-        position
-            .terms
-            .iter()
-            .fold(position.offset, |sum, &(axis, stride)| {
-                sum.wrapping_add(stride.wrapping_mul(self.tile[axis].start as i64))
-            })
+        let term = |&(axis, stride): &(u8, i64)| {
+            stride.wrapping_mul(self.tile[usize::from(axis) % MAX_RANK].start as i64)
+        };
+        let usual = term(&position.terms[0]).wrapping_add(term(&position.terms[1]));
+        let rest = position.more_terms.iter().map(term);
+        rest.fold(position.offset.wrapping_add(usual), i64::wrapping_add)
     }
 
     /// Whether the tile is in a region.

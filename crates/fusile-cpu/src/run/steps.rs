@@ -6,47 +6,78 @@ use fusile_ir::Scalar;
 
 use super::machine::{Machine, blank};
 use crate::grid::Span;
-use crate::program::{Action, Step};
-use crate::vector::moves::{Rectangle, Runs};
+use crate::program::{Action, CACHE_LINE, Step};
+use crate::vector::moves::{Rectangle, Runs, prefetch};
 use crate::vector::{Lanes, Routine};
 
 impl Machine<'_> {
     /// Runs the steps that depend on an axis that has `changed` since they last ran.
     pub fn run_steps(&mut self, steps: &[Step], changed: u64) {
         for step in steps {
-            if step.trigger & changed != 0 {
-                // SAFETY: the step is the program's, and so are those that ran before it.
-                unsafe { self.run_step(step) }
+            if step.trigger & changed == 0 {
+                continue;
             }
+            // SAFETY: the step is the program's, and so are those that ran before it.
+            unsafe { self.run_step(step) }
         }
     }
 
     /// # Safety
     /// The step's inputs are up to date. The compiler then ensures what each loop asks for: a
-    /// register holds its span in the largest tile and is never also an input of its own step, and
+    /// register holds its span in the largest tile and is an input of its own step only where that may be, and
     /// a verified kernel's places lie within their buffers.
     #[inline(always)]
     unsafe fn run_step(&mut self, step: &Step) {
-        let (out, len) = (self.at(step.out), self.count(step.span));
-        let [first, second, third] = step.inputs;
-        let (first, second, third) = (self.at(first), self.at(second), self.at(third));
-        let lanes = |second: *const u8| Lanes {
-            out,
-            inputs: [first, second, third],
-            len,
-        };
+        let [first, second, third, ..] = step.inputs;
         // SAFETY: by this function's conditions.
         unsafe {
             match &step.action {
-                Action::Apply(routine) => routine.run(&lanes(second)),
+                Action::Apply(routine) => routine.run(&Lanes {
+                    out: self.at(step.out),
+                    inputs: [self.at(first), self.at(second), self.at(third)],
+                    len: self.count(step.span),
+                }),
                 Action::Locate(place) => self.slots[step.out as usize] = self.locate(place),
+                Action::Within(region) => *self.at(step.out) = self.is_within(region).into(),
                 Action::Choose => {
-                    self.slots[step.out as usize] = if *first != 0 { second } else { third };
+                    let chosen = if *self.at(first) != 0 { second } else { third };
+                    self.slots[step.out as usize] = self.at(chosen);
                 }
+                _ => self.run_rarer_step(step),
+            }
+        }
+    }
+
+    /// Apart, so that the loop over the commonest steps keeps its state in registers.
+    ///
+    /// # Safety
+    /// As for `run_step`.
+    #[inline(never)]
+    unsafe fn run_rarer_step(&mut self, step: &Step) {
+        let (out, len) = (self.at(step.out), self.count(step.span));
+        let (first, second) = (self.at(step.inputs[0]), self.at(step.inputs[1]));
+        // SAFETY: by this function's conditions.
+        unsafe {
+            match &step.action {
+                Action::Apply(_)
+                | Action::Locate(_)
+                | Action::Within(_)
+                | Action::Choose
+                | Action::Reserve => {}
+                Action::LocateApart(apart) => {
+                    let (place, rivals) = &**apart;
+                    if !self.is_shared(place.buffer, rivals) {
+                        self.slots[step.out as usize] = self.locate(place);
+                    }
+                }
+                Action::Prefetch(place, lines) => {
+                    let start = self.locate(place);
+                    (0..*lines).for_each(|line| prefetch(start.wrapping_add(line * CACHE_LINE)));
+                }
+
                 Action::Recall(bytes) => {
                     self.slots[step.out as usize] = first.add(self.turn * bytes)
                 }
-                Action::Reserve => {}
                 Action::Read(_, _) if first == blank() => {}
                 Action::Read(routine, strides) => {
                     let extents = step.span.extents(self.extents);
@@ -56,6 +87,7 @@ impl Machine<'_> {
                         extents,
                     ));
                 }
+                Action::Write(_, _) if first == second => {}
                 Action::Write(routine, strides) => {
                     let extents = step.span.extents(self.extents);
                     routine.run(&Rectangle::new(
@@ -81,40 +113,54 @@ impl Machine<'_> {
                 Action::Index(ramp, position, strides) => {
                     self.write_index(*ramp, self.evaluate(position), *strides, step.span, out);
                 }
-                Action::Within(region) => *out = self.is_within(region).into(),
+
                 Action::Localize(routine) => {
                     let entries = &self.tile[self.program.outer_rank];
                     let range = [entries.start as i64, entries.len() as i64];
-                    routine.run(&lanes(range.as_ptr().cast()));
+                    let inputs = [first, range.as_ptr().cast(), ptr::null()];
+                    routine.run(&Lanes { out, inputs, len });
                 }
-                Action::SpreadSegments(routine) => routine.run(&self.segments(out, first, second)),
-                Action::FoldSegments(routine) => routine.run(&self.segments(first, out, second)),
-                Action::FoldRuns(routine, from) => {
-                    let (count, len) = (len, self.count(*from));
+                Action::SpreadSegments(routine) | Action::FoldSegments(routine) => {
+                    let ([len, count], [_, inputs @ ..]) = (self.extents, step.inputs);
+                    let inputs = inputs.map(|input| self.at(input).cast_const());
                     routine.run(&Runs {
-                        elements: first,
+                        out,
+                        inputs,
                         len,
-                        values: out,
                         count,
-                        ends: None,
+                        ends: first.cast(),
+                    });
+                }
+                Action::FoldRuns(routine, from) => {
+                    let (count, len, [inputs @ .., _]) = (len, self.count(*from), step.inputs);
+                    let inputs = inputs.map(|input| self.at(input).cast_const());
+                    routine.run(&Runs {
+                        out,
+                        inputs,
+                        len,
+                        count,
+                        ends: ptr::null(),
                     });
                 }
                 Action::FoldLines(combine, size) => self.fold_lines(*combine, *size, first, out),
+                Action::AccumulateTerms(position, [first_terms, later_terms]) => {
+                    self.accumulate_with(
+                        &self.program.accumulators[*position],
+                        self.turn,
+                        |out, is_first| {
+                            let routine = if is_first { first_terms } else { later_terms };
+                            routine.run(&Lanes {
+                                out,
+                                inputs: [first, second, out],
+                                len,
+                            });
+                        },
+                    );
+                }
                 Action::Accumulate(position) => {
                     self.accumulate(&self.program.accumulators[*position], first, self.turn);
                 }
             }
-        }
-    }
-
-    fn segments(&self, elements: *mut u8, values: *mut u8, ends: *const u8) -> Runs {
-        let [len, count] = self.extents;
-        Runs {
-            elements,
-            len,
-            values,
-            count,
-            ends: Some(ends.cast()),
         }
     }
 

@@ -4,7 +4,7 @@ use fusile_ir::DType;
 use fusile_ir::kernel::{BinaryOp, UnaryOp};
 
 use super::Routine;
-use super::map::{self, Lanes, Operands};
+use super::map::{self, Lanes};
 use crate::math::{self, Real, pick};
 
 /// One of `math`'s functions, with the library's for arguments outside its domain.
@@ -31,7 +31,7 @@ pub fn unary<T: Real>(op: UnaryOp) -> Option<Routine<Lanes>> {
         UnaryOp::Ceil => map::unary(T::ceil),
         UnaryOp::Trunc => map::unary(T::trunc),
         UnaryOp::Rint => map::unary(T::rint),
-        UnaryOp::Cbrt => map::serial_unary(T::cbrt),
+        UnaryOp::Cbrt => elementary!(cbrt, T::cbrt),
         UnaryOp::Exp => elementary!(exp, T::exp),
         UnaryOp::Exp2 => elementary!(exp2, T::exp2),
         UnaryOp::Expm1 => elementary!(expm1, T::exp_m1),
@@ -84,14 +84,9 @@ pub fn maximum<T: Real>(a: T, b: T) -> T {
 
 // A bare function would be called through a shim that need not be inlined.
 #[allow(clippy::redundant_closure)]
-pub fn binary<T: Real>(op: BinaryOp, operands: Operands) -> Option<Routine<Lanes>> {
+pub fn binary<T: Real>(op: BinaryOp) -> Option<Routine<Lanes>> {
     Some(match op {
-        BinaryOp::Add => map::mixed(operands, T::add),
-        BinaryOp::Sub => map::mixed(operands, T::sub),
-        BinaryOp::Mul => map::mixed(operands, T::mul),
-        BinaryOp::Div => map::mixed(operands, T::div),
-        BinaryOp::Lt => map::mixed(operands, |a: T, b| a < b),
-        _ if operands != Operands::Vectors => return None,
+        BinaryOp::Lt => map::binary(|a: T, b| a < b),
         BinaryOp::Le => map::binary(|a: T, b| a <= b),
         BinaryOp::Eq => map::binary(|a: T, b| a == b),
         BinaryOp::Ne => map::binary(|a: T, b| a != b),
@@ -114,8 +109,6 @@ pub fn binary<T: Real>(op: BinaryOp, operands: Operands) -> Option<Routine<Lanes
         BinaryOp::Hypot => {
             map::patched_binary(inlined!(|x, y| math::hypot(x, y)), |_, _| true, T::hypot)
         }
-        BinaryOp::And | BinaryOp::Or | BinaryOp::Xor | BinaryOp::Shl | BinaryOp::Shr => {
-            return None;
-        }
+        _ => return None,
     })
 }

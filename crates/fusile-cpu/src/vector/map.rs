@@ -6,7 +6,8 @@ use super::Routine;
 use super::routine::has_fused_multiply_add;
 
 /// The arguments of an elementwise loop. `out` and the inputs that the loop uses are aligned and
-/// hold `len` initialised elements (one, for a single operand), and `out` overlaps no input.
+/// hold `len` initialised elements (one, for a single operand), and `out` overlaps no input,
+/// except that a loop of [`super::arithmetic`] may be given one input as `out`.
 #[allow(missing_docs)]
 pub struct Lanes {
     pub out: *mut u8,
@@ -37,15 +38,6 @@ impl Lanes {
     }
 }
 
-/// Which operand of two, if any, is one value for all lanes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum Operands {
-    Vectors,
-    SingleLeft,
-    SingleRight,
-}
-
 #[inline(always)]
 fn each<A: Copy, R>(out: &mut [R], a: &[A], f: impl Fn(A) -> R) {
     for (out, &a) in out.iter_mut().zip(a) {
@@ -74,21 +66,6 @@ pub fn binary<A: Copy, R>(f: impl Fn(A, A) -> R + Copy) -> Routine<Lanes> {
     Routine::vectorized(inlined!(move |lanes: &Lanes| {
         each_pair(lanes.output(), lanes.input(0), lanes.input(1), f)
     }))
-}
-
-/// A vector loop over two operands, of which one may be single.
-pub fn mixed<A: Copy, R>(operands: Operands, f: impl Fn(A, A) -> R + Copy) -> Routine<Lanes> {
-    match operands {
-        Operands::Vectors => binary(f),
-        Operands::SingleLeft => Routine::vectorized(inlined!(move |lanes: &Lanes| {
-            let a = lanes.single(0);
-            each(lanes.output(), lanes.input(1), |b| f(a, b))
-        })),
-        Operands::SingleRight => Routine::vectorized(inlined!(move |lanes: &Lanes| {
-            let b = lanes.single(1);
-            each(lanes.output(), lanes.input(0), |a| f(a, b))
-        })),
-    }
 }
 
 /// A loop that calls `f` for one lane at a time.

@@ -1,7 +1,7 @@
 //! The compiled loops that steps call. They know nothing of kernels or tiles.
 //!
-//! Each is plain Rust that the compiler vectorises, once for each instruction set. The one for this
-//! processor is chosen when a kernel is prepared.
+//! Most are plain Rust that the compiler vectorises, once for each instruction set, and the one for
+//! this processor is chosen when a kernel is prepared. The rest use explicit vectors, from [`pack`].
 
 /// Evaluates `$body` with `$name` as the type listed for `$key`, and `$otherwise` if none is.
 macro_rules! with_type {
@@ -47,19 +47,22 @@ macro_rules! inlined {
     };
 }
 
+pub mod arithmetic;
 pub mod cast;
 mod float;
 pub mod fold;
 mod integer;
 mod map;
 pub mod moves;
+mod pack;
 mod routine;
+pub mod tree;
 
 use fusile_ir::DType;
 use fusile_ir::kernel::{BinaryOp, UnaryOp};
 
 pub use float::sin_cos;
-pub use map::{Lanes, Operands};
+pub use map::Lanes;
 pub use routine::Routine;
 
 /// The loop for a function of one value of `dtype`.
@@ -70,11 +73,10 @@ pub fn unary(op: UnaryOp, dtype: DType) -> Option<Routine<Lanes>> {
     }
 }
 
-/// The loop for a function of two values of `dtype`. Only common ones take a single operand.
-pub fn binary(op: BinaryOp, dtype: DType, operands: Operands) -> Option<Routine<Lanes>> {
-    match (dtype.is_float(), operands) {
-        (true, _) => for_family!(float dtype, T => float::binary::<T>(op, operands))?,
-        (false, Operands::Vectors) => integer::binary(op, dtype),
-        (false, _) => None,
+/// The loop for a function of two values of `dtype`, unless it is [`arithmetic`] on floats.
+pub fn binary(op: BinaryOp, dtype: DType) -> Option<Routine<Lanes>> {
+    match dtype.is_float() {
+        true => for_family!(float dtype, T => float::binary::<T>(op))?,
+        false => integer::binary(op, dtype),
     }
 }

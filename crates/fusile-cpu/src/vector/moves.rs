@@ -1,5 +1,6 @@
 //! Loops that move elements without computing on them.
 
+use std::ops::Range;
 use std::slice;
 
 use fusile_ir::DType;
@@ -69,6 +70,10 @@ impl Rectangle {
                     .target
                     .cast::<T>()
                     .offset(line * self.target_strides[1]);
+                if (from, to) == (1, 1) {
+                    target.copy_from_nonoverlapping(source, self.extents[0]);
+                    continue;
+                }
                 for lane in 0..self.extents[0] as isize {
                     *target.offset(lane * to) = *source.offset(lane * from);
                 }
@@ -108,16 +113,30 @@ pub fn select(dtype: DType) -> Option<Routine<Lanes>> {
     })))
 }
 
+/// Reads a buffer, where any position past `last`, a uint64, means that one.
+///
+/// # Safety
+/// The buffer reaches its last position.
+#[inline(always)]
+pub(super) unsafe fn gathered<T: Copy>(
+    buffer: *const u8,
+    last: *const u8,
+) -> impl Fn(usize) -> T + Copy {
+    // SAFETY: by this function's conditions.
+    let last = unsafe { *last.cast::<u64>() } as usize;
+    // SAFETY: by this function's conditions.
+    move |position: usize| unsafe { *buffer.cast::<T>().add(position.min(last)) }
+}
+
 /// The loop that reads the second input, a buffer, at the positions in the first. The third is
 /// single: the buffer's last position, as uint64.
 pub fn gather(dtype: DType, positions: DType) -> Option<Routine<Lanes>> {
     with_type!(positions, I in [DType::Int32 => i32, DType::Int64 => i64], {
         for_family!(any dtype, T => Routine::plain(|lanes: &Lanes| {
-            let last = lanes.single::<u64>(2) as usize;
             // SAFETY: the buffer reaches its last position.
-            let buffer = unsafe { slice::from_raw_parts(lanes.inputs[1].cast::<T>(), last + 1) };
+            let buffer = unsafe { gathered::<T>(lanes.inputs[1], lanes.inputs[2]) };
             for (out, &position) in lanes.output::<T>().iter_mut().zip(lanes.input::<I>(0)) {
-                *out = *buffer.get(position as usize).unwrap_or(&buffer[last]);
+                *out = buffer(position as usize);
             }
         }))
     }, None)
@@ -148,53 +167,69 @@ pub fn localize(offsets: DType) -> Option<Routine<Lanes>> {
     }, None)
 }
 
-/// The arguments of a loop between `len` elements and one value for each of the runs that they
-/// form. Both sides are aligned and valid, and do not overlap.
+/// The arguments of a loop between `len` elements and one value for each of the `count` runs that
+/// they form. All are aligned and valid, and `out` overlaps no input.
 #[allow(missing_docs)]
 pub struct Runs {
-    pub elements: *mut u8,
+    pub out: *mut u8,
+    pub inputs: [*const u8; 4],
     pub len: usize,
-    pub values: *mut u8,
     pub count: usize,
-    /// Where each of the runs ends, or `None` if all have one length.
-    pub ends: Option<*const u32>,
+    /// Where each of the runs ends, at most at `len`, or null if all have one length.
+    pub ends: *const u32,
 }
 
 impl Runs {
-    /// Visits each run with its value. Only for use inside a [`Routine`].
+    /// Visits each run, with its number. Only for use inside a [`Routine`].
     #[inline(always)]
-    pub(super) fn for_each<T>(&self, mut visit: impl FnMut(*mut T, usize, *mut T)) {
-        let (elements, values) = (self.elements.cast::<T>(), self.values.cast::<T>());
-        let width = if self.count == 1 {
-            self.len
-        } else {
-            self.len / self.count
-        };
+    fn for_each(&self, mut visit: impl FnMut(usize, Range<usize>)) {
+        let &Self {
+            len, count, ends, ..
+        } = self;
+        let width = if count == 1 { len } else { len / count };
         let mut start = 0;
-        for run in 0..self.count {
-            // SAFETY: by the conditions of this type, and the run is clamped to the elements.
-            unsafe {
-                let end = self
-                    .ends
-                    .map_or(start + width, |ends| *ends.add(run) as usize);
-                let end = end.min(self.len);
-                visit(
-                    elements.add(start),
-                    end.saturating_sub(start),
-                    values.add(run),
-                );
-                start = end;
-            }
+        for run in 0..count {
+            let end = match ends.is_null() {
+                true => start + width,
+                // SAFETY: by the conditions of this type.
+                false => (unsafe { *ends.add(run) } as usize).max(start),
+            };
+            visit(run, start..end);
+            start = end;
         }
+    }
+
+    /// Writes one value for each run. Only for use inside a [`Routine`].
+    #[inline(always)]
+    pub(super) fn reduce<T>(&self, value: impl Fn(Range<usize>) -> T) {
+        let out = self.out.cast::<T>();
+        // SAFETY: by the conditions of this type.
+        self.for_each(inlined!(|number, run| unsafe {
+            out.add(number).write(value(run))
+        }));
     }
 }
 
-/// The loop that fills each run with its value.
+/// The loop that fills each run with its value from the first input.
 pub fn spread(dtype: DType) -> Option<Routine<Runs>> {
     for_family!(any dtype, T => Routine::plain(|runs: &Runs| {
+        let (out, values) = (runs.out.cast::<T>(), runs.inputs[0].cast::<T>());
         // SAFETY: by the conditions of `Runs`.
-        runs.for_each::<T>(|run, len, value| unsafe {
-            slice::from_raw_parts_mut(run, len).fill(*value);
+        runs.for_each(|number, run| unsafe {
+            slice::from_raw_parts_mut(out.add(run.start), run.len()).fill(*values.add(number));
         });
     }))
+}
+
+/// Asks for the cache line at any address, without waiting for it.
+#[inline(always)]
+pub fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, and every x86-64 processor has it.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }

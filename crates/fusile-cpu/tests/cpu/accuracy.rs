@@ -33,7 +33,8 @@ impl Tested for f64 {
 type Unary = (UnaryOp, fn(f64) -> f64);
 type Binary = (BinaryOp, fn(f64, f64) -> f64);
 
-const UNARY: [Unary; 19] = [
+const UNARY: [Unary; 20] = [
+    (UnaryOp::Cbrt, f64::cbrt),
     (UnaryOp::Exp, f64::exp),
     (UnaryOp::Exp2, f64::exp2),
     (UnaryOp::Expm1, f64::exp_m1),

@@ -9,6 +9,8 @@ use fusile_ir::{DType, Linear};
 pub struct Job<T> {
     pub kernel: Kernel,
     pub buffers: Vec<Vec<T>>,
+    /// Buffer arguments that are given the memory of another.
+    pub same_memory: Vec<(usize, usize)>,
 }
 
 pub fn linear(offset: i64, strides: &[i64]) -> Linear {
@@ -28,6 +30,7 @@ impl<T: Pod + fusile_ir::Element> Job<T> {
         Self {
             kernel,
             buffers: Vec::new(),
+            same_memory: Vec::new(),
         }
     }
 
@@ -74,7 +77,10 @@ impl<T: Pod + fusile_ir::Element> Job<T> {
         self.kernel.verify().unwrap();
         let mut buffers = self.buffers.clone();
         let handle = |buffer: &mut Vec<T>| Handle(buffer.as_mut_ptr().expose_provenance() as u64);
-        let handles: Vec<Handle> = buffers.iter_mut().map(handle).collect();
+        let mut handles: Vec<Handle> = buffers.iter_mut().map(handle).collect();
+        for &(buffer, other) in &self.same_memory {
+            handles[buffer] = handles[other];
+        }
         let executable = fusile_cpu::open(Some(threads))
             .unwrap()
             .prepare(&self.kernel)

@@ -1,0 +1,118 @@
+//! Explicit vectors of floats, for the loops that the compiler does not vectorise dependably:
+//! those that write over an input, and reductions, whose order it may not change.
+
+use bytemuck::Pod;
+use pulp::{Arch, Simd, WithSimd};
+
+use super::Routine;
+use crate::math::Real;
+
+/// The operations on packs, as constant parameters.
+pub mod op {
+    pub const ADD: u8 = 0;
+    pub const SUBTRACT: u8 = 1;
+    pub const SUBTRACT_FROM: u8 = 2;
+    pub const MULTIPLY: u8 = 3;
+    pub const DIVIDE: u8 = 4;
+    pub const MINIMUM: u8 = 5;
+    pub const MAXIMUM: u8 = 6;
+    /// Gives the first operand.
+    pub const KEEP: u8 = 7;
+    /// Squares the first operand.
+    pub const SQUARE: u8 = 8;
+}
+
+/// A float type that fills vectors.
+pub trait Packed: Real + Pod {
+    /// One vector of an instruction set. That of `pulp::Scalar` has one lane.
+    type Pack<S: Simd>: Pod;
+
+    /// The same value in every lane.
+    fn splat<S: Simd>(self, simd: S) -> Self::Pack<S>;
+
+    /// One of the [`op`]s on each lane.
+    fn apply<S: Simd, const OP: u8>(simd: S, a: Self::Pack<S>, b: Self::Pack<S>) -> Self::Pack<S>;
+
+    /// The lanes in a pack.
+    #[inline(always)]
+    fn lanes<S: Simd>(_simd: S) -> usize {
+        size_of::<Self::Pack<S>>() / size_of::<Self>()
+    }
+
+    /// The pack that starts at `position`.
+    ///
+    /// # Safety
+    /// All of its lanes can be read.
+    #[inline(always)]
+    unsafe fn read<S: Simd>(_simd: S, start: *const u8, position: usize) -> Self::Pack<S> {
+        // SAFETY: by this function's conditions.
+        unsafe {
+            start
+                .cast::<Self>()
+                .add(position)
+                .cast::<Self::Pack<S>>()
+                .read_unaligned()
+        }
+    }
+}
+
+macro_rules! packed {
+    ($float:ty, $pack:ident: $splat:ident $add:ident $sub:ident $mul:ident $div:ident $equal:ident $greater:ident $select:ident) => {
+        impl Packed for $float {
+            type Pack<S: Simd> = S::$pack;
+
+            #[inline(always)]
+            fn splat<S: Simd>(self, simd: S) -> S::$pack {
+                simd.$splat(self)
+            }
+
+            #[inline(always)]
+            fn apply<S: Simd, const OP: u8>(simd: S, a: S::$pack, b: S::$pack) -> S::$pack {
+                match OP {
+                    op::ADD => simd.$add(a, b),
+                    op::SUBTRACT => simd.$sub(a, b),
+                    op::SUBTRACT_FROM => simd.$sub(b, a),
+                    op::MULTIPLY => simd.$mul(a, b),
+                    op::DIVIDE => simd.$div(a, b),
+                    op::MINIMUM | op::MAXIMUM => {
+                        let (high, low) = if OP == op::MAXIMUM { (b, a) } else { (a, b) };
+                        let unless_nan = simd.$select(simd.$greater(high, low), b, a);
+                        simd.$select(simd.$equal(b, b), unless_nan, b)
+                    }
+                    op::SQUARE => simd.$mul(a, a),
+                    _ => a,
+                }
+            }
+        }
+    };
+}
+
+packed!(f32, f32s: splat_f32s add_f32s sub_f32s mul_f32s div_f32s equal_f32s greater_than_f32s select_f32s);
+packed!(f64, f64s: splat_f64s add_f64s sub_f64s mul_f64s div_f64s equal_f64s greater_than_f64s select_f64s);
+
+/// A loop over packs.
+pub trait PackLoop: Sized {
+    /// What describes its memory.
+    type Arguments;
+
+    /// # Safety
+    /// As for [`Routine::run`].
+    unsafe fn run<S: Simd>(simd: S, arguments: &Self::Arguments);
+
+    /// The loop for this processor's vectors.
+    fn routine() -> Routine<Self::Arguments> {
+        Routine::plain(|arguments| Arch::new().dispatch(Call::<Self>(arguments)))
+    }
+}
+
+struct Call<'a, L: PackLoop>(&'a L::Arguments);
+
+impl<L: PackLoop> WithSimd for Call<'_, L> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        // SAFETY: only a routine makes a call, and its caller vouches for the arguments.
+        unsafe { L::run(simd, self.0) }
+    }
+}
