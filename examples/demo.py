@@ -10,9 +10,6 @@ import scipy.sparse
 import scipy.sparse.linalg
 
 import fusile as fl
-import fusile.io
-import fusile.sparse
-import fusile.sparse.linalg
 
 RTOL = 1e-10
 MOST_DENSE_BYTES = 2**30
@@ -42,10 +39,10 @@ def load(path):
 
 def solve(cg, matrix, b):
     """The answer, its `info`, the iterations and the seconds taken."""
-    # The first solve counts the iterations, and compiles the kernels.
+    # One solve counts the iterations, and one more compiles the kernels of the one that is timed.
     iterations = []
     cg(matrix, b, rtol=RTOL, callback=lambda x: iterations.append(None))
-    cg(matrix, b, rtol=RTOL, maxiter=8 + len(iterations) % 4)
+    cg(matrix, b, rtol=RTOL, maxiter=8)
     start = time.perf_counter()
     x, info = cg(matrix, b, rtol=RTOL)
     if info < 0:

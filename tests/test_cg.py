@@ -73,6 +73,7 @@ def test_a_round_is_three_kernels():
     assert launches(120) - launches(20) <= 325
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("matrix", "b", "dtype"),
     [
@@ -160,6 +161,7 @@ def test_bad_arguments(arguments, message):
         cg(**{"A": chain(), "b": RHS, **arguments})
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", ["494_bus", "1138_bus"])
 def test_real_matrices_take_about_as_many_rounds_as_in_scipy(name):
     if not MATRICES.is_dir():

@@ -13,6 +13,10 @@ import fusile.sparse as fs
 FORMATS = ["csr", "csc", "coo"]
 
 
+def sweep(case):
+    return pytest.param(case, marks=pytest.mark.sweep)
+
+
 def ours(layout):
     return getattr(fs, f"{layout}_array")
 
@@ -49,7 +53,7 @@ def test_any_source_becomes_any_format(source, layout):
 
 
 @pytest.mark.parametrize("layout", ["csr", "csc"])
-@pytest.mark.parametrize("dtype", ["bool", "int8", "float64", "complex64"])
+@pytest.mark.parametrize("dtype", ["float64", *map(sweep, ["bool", "int8", "complex64"])])
 @pytest.mark.parametrize("count", [0, 1, 2, 60_000])
 def test_triplets_are_sorted_and_their_duplicates_summed(count, dtype, layout):
     rng = np.random.default_rng(count)
@@ -149,6 +153,7 @@ def test_values_are_shared_with_the_transpose_but_not_with_a_copy():
     assert_same_parts(pickle.loads(pickle.dumps(matrix)), sp.csr_array(2 * dense))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("own", "other"),
     [
@@ -166,7 +171,7 @@ def test_products_promote_as_in_scipy(own, other):
     assert_same(fs.csr_array(host) @ fl.asarray(x), host @ x)
 
 
-@pytest.mark.parametrize("layout", FORMATS)
+@pytest.mark.parametrize("layout", ["csr", sweep("csc"), sweep("coo")])
 @pytest.mark.parametrize("width", [None, 1, 3, 257])
 def test_products_on_either_side_with_strided_operands(width, layout):
     host = sp.csr_array(whole_numbers((65, 31), density=0.2))

@@ -51,7 +51,7 @@ from numpy import (
     unsignedinteger,
 )
 
-from fusile import linalg
+from fusile import io, linalg, sparse
 from fusile._core import (
     DeviceError,
     __version__,
@@ -356,6 +356,7 @@ __all__ = [
     "integer",
     "intp",
     "invert",
+    "io",
     "isclose",
     "iscomplexobj",
     "isdtype",
@@ -428,6 +429,7 @@ __all__ = [
     "sinc",
     "sinh",
     "size",
+    "sparse",
     "sqrt",
     "square",
     "squeeze",

@@ -3,7 +3,7 @@
 import os
 from typing import IO, Any
 
-from fusile import _core, ndarray
+from fusile._core import mmread_bytes, mmread_path, ndarray
 from fusile.sparse import coo_array
 
 __all__ = ["mmread"]
@@ -22,10 +22,10 @@ def mmread(
     the format raises ``ValueError`` with the line and the cause.
     """
     if isinstance(source, str | bytes | os.PathLike):
-        matrix = _core.mmread_path(os.fsdecode(source), device)
+        matrix = mmread_path(os.fsdecode(source), device)
     elif hasattr(source, "read"):
         text = source.read()
-        matrix = _core.mmread_bytes(
+        matrix = mmread_bytes(
             text.encode(errors="replace") if isinstance(text, str) else text, device
         )
     else:

@@ -7,10 +7,10 @@ import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
-from fusile._core import set_fusion
 
 import fusile
 import fusile.sparse
+from fusile._core import set_fusion
 
 from . import inputs, rules
 from .model import Model, RejectedError, Statement

@@ -4,8 +4,7 @@ from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
 
-from fusile import asarray, ndarray
-from fusile._core import SparseArray
+from fusile._core import SparseArray, asarray, ndarray
 from fusile.sparse._inputs import as_shape, build, is_scipy_sparse
 
 
@@ -139,7 +138,7 @@ class sparray:
 
     def dot(self, other: Any) -> ndarray:
         """The same as ``self @ other``."""
-        return self @ other
+        return self.__matmul__(other)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NoReturn:
         raise TypeError("a sparse array is not made dense implicitly; call toarray() or to_scipy()")

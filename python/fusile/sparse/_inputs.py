@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fusile import asarray, zeros
-from fusile._core import SparseArray
+from fusile._core import SparseArray, asarray, zeros
 
 
 def is_scipy_sparse(value: object) -> bool:

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from fusile import _core, asarray, ndarray
+from fusile import _core
+from fusile._core import asarray, ndarray
 from fusile.sparse._arrays import csr_array, sparray
 from fusile.sparse._inputs import is_scipy_sparse
 
