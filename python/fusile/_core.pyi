@@ -126,24 +126,27 @@ def zeros_like(
     a: ArrayLike,
     dtype: DTypeLike | None = None,
     order: str | None = "K",
-    *,
+    subok: bool = True,
     shape: _Integers | None = None,
+    *,
     device: str | None = None,
 ) -> ndarray: ...
 def ones_like(
     a: ArrayLike,
     dtype: DTypeLike | None = None,
     order: str | None = "K",
-    *,
+    subok: bool = True,
     shape: _Integers | None = None,
+    *,
     device: str | None = None,
 ) -> ndarray: ...
 def empty_like(
     a: ArrayLike,
     dtype: DTypeLike | None = None,
     order: str | None = "K",
-    *,
+    subok: bool = True,
     shape: _Integers | None = None,
+    *,
     device: str | None = None,
 ) -> ndarray: ...
 def full_like(
@@ -151,8 +154,9 @@ def full_like(
     fill_value: ArrayLike,
     dtype: DTypeLike | None = None,
     order: str | None = "K",
-    *,
+    subok: bool = True,
     shape: _Integers | None = None,
+    *,
     device: str | None = None,
 ) -> ndarray: ...
 def arange(
@@ -208,7 +212,7 @@ def matrix_transpose(x: ArrayLike, /) -> ndarray: ...
 def swapaxes(a: ArrayLike, axis1: int, axis2: int) -> ndarray: ...
 def moveaxis(a: ArrayLike, source: _Integers, destination: _Integers) -> ndarray: ...
 def squeeze(a: ArrayLike, axis: _Integers | None = None) -> ndarray: ...
-def expand_dims(a: ArrayLike, axis: _Integers) -> ndarray: ...
+def expand_dims(a: ArrayLike, axis: _Integers = 0) -> ndarray: ...
 def flip(m: ArrayLike, axis: _Integers | None = None) -> ndarray: ...
 def broadcast_to(array: ArrayLike, shape: _Integers) -> ndarray: ...
 def broadcast_arrays(*args: ArrayLike) -> tuple[ndarray, ...]: ...
@@ -350,7 +354,96 @@ def count_nonzero(
     a: ArrayLike, axis: _Integers | None = None, *, keepdims: bool = False
 ) -> ndarray: ...
 
+nansum = sum
+nanprod = prod
+nanmin = min
+nanmax = max
+nanmean = mean
+nanvar = var
+nanstd = std
+nanargmin = argmin
+nanargmax = argmax
+
+def average(
+    a: ArrayLike,
+    axis: _Integers | None = None,
+    weights: ArrayLike | None = None,
+    returned: bool = False,
+    *,
+    keepdims: bool = False,
+) -> ndarray | Any: ...
+def cov(
+    m: ArrayLike,
+    y: ArrayLike | None = None,
+    rowvar: bool = True,
+    bias: bool = False,
+    ddof: int | None = None,
+    fweights: ArrayLike | None = None,
+    aweights: ArrayLike | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+) -> ndarray: ...
+def corrcoef(
+    x: ArrayLike, y: ArrayLike | None = None, rowvar: bool = True, *, dtype: DTypeLike | None = None
+) -> ndarray: ...
+
+# Splitting, repeating, diagonals and strides
+def split(ary: ArrayLike, indices_or_sections: _Integers, axis: int = 0) -> list[ndarray]: ...
+def array_split(ary: ArrayLike, indices_or_sections: _Integers, axis: int = 0) -> list[ndarray]: ...
+def tile(A: ArrayLike, reps: _Integers) -> ndarray: ...
+def pad(
+    array: ArrayLike,
+    pad_width: ArrayLike,
+    mode: str = "constant",
+    *,
+    constant_values: ArrayLike | None = None,
+) -> ndarray: ...
+def diag(v: ArrayLike, k: int = 0) -> ndarray: ...
+def trace(
+    a: ArrayLike,
+    offset: int = 0,
+    axis1: int = 0,
+    axis2: int = 1,
+    dtype: DTypeLike | None = None,
+    out: ndarray | None = None,
+) -> ndarray: ...
+def fill_diagonal(a: ndarray, val: ArrayLike, wrap: bool = False) -> None: ...
+def sliding_window_view(
+    x: ArrayLike, window_shape: _Integers, axis: _Integers | None = None
+) -> ndarray: ...
+def as_strided(
+    x: ArrayLike,
+    shape: _Integers | None = None,
+    strides: _Integers | None = None,
+    *,
+    writeable: bool = True,
+) -> ndarray: ...
+def broadcast_shapes(*args: _Integers) -> tuple[int, ...]: ...
+def isscalar(element: object) -> bool: ...
+
+# Calculus and signals
+def gradient(
+    f: ArrayLike, *varargs: ArrayLike, axis: _Integers | None = None, edge_order: int = 1
+) -> ndarray | Any: ...
+def trapezoid(
+    y: ArrayLike, x: ArrayLike | None = None, dx: ArrayLike = 1.0, axis: int = -1
+) -> ndarray: ...
+def polyval(p: ArrayLike, x: ArrayLike) -> ndarray: ...
+def convolve(a: ArrayLike, v: ArrayLike, mode: str = "full") -> ndarray: ...
+def correlate(a: ArrayLike, v: ArrayLike, mode: str = "valid") -> ndarray: ...
+def hanning(M: int) -> ndarray: ...
+def hamming(M: int) -> ndarray: ...
+
 # Products
+def kron(a: ArrayLike, b: ArrayLike) -> ndarray: ...
+def cross(
+    a: ArrayLike,
+    b: ArrayLike,
+    axisa: int = -1,
+    axisb: int = -1,
+    axisc: int = -1,
+    axis: int | None = None,
+) -> ndarray: ...
 def matmul(x1: ArrayLike, x2: ArrayLike, /, out: ndarray | None = None) -> ndarray: ...
 def dot(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray: ...
 def outer(a: ArrayLike, b: ArrayLike, out: ndarray | None = None) -> ndarray: ...
@@ -408,6 +501,17 @@ class ufunc:
     def nin(self) -> int: ...
     @property
     def nout(self) -> int: ...
+    def reduce(
+        self,
+        array: ArrayLike,
+        axis: _Integers | None = 0,
+        dtype: DTypeLike | None = None,
+        out: ndarray | None = None,
+        keepdims: bool = False,
+        initial: ArrayLike | None = None,
+        where: ArrayLike | None = None,
+    ) -> ndarray: ...
+    def outer(self, a: ArrayLike, b: ArrayLike, /, **kwargs: Any) -> ndarray: ...
     def __call__(self, *args: ArrayLike, **kwargs: Any) -> ndarray: ...
 
 add: ufunc
@@ -531,7 +635,14 @@ class ndarray:
     std = std
     sum = sum
     swapaxes = swapaxes
+    trace = trace
     var = var
+    @property
+    def strides(self) -> tuple[int, ...]: ...
+    @property
+    def flags(self) -> Any: ...
+    def view(self, dtype: DTypeLike | None = None) -> ndarray: ...
+    def __array_namespace__(self, *, api_version: str | None = None) -> Any: ...
     def conj(self) -> ndarray: ...
     def conjugate(self) -> ndarray: ...
     def reshape(

@@ -24,7 +24,7 @@ impl FromPyObject<'_, '_> for Integers {
     fn extract(object: Borrowed<'_, '_, PyAny>) -> Result<Self> {
         let is_single = object.is_instance_of::<PyInt>() || object.len().is_err();
         if is_single {
-            return Ok(Self(smallvec![integer(&object)?]));
+            return Ok(Self::one(integer(&object)?));
         }
         let count = object.len()?;
         if count > MAX_RANK {
@@ -42,6 +42,10 @@ impl FromPyObject<'_, '_> for Integers {
 }
 
 impl Integers {
+    pub(crate) fn one(value: isize) -> Self {
+        Self(smallvec![value])
+    }
+
     /// The arguments of a method that takes `f(2, 3)` for `f((2, 3))`.
     pub(crate) fn spread(arguments: &Bound<'_, PyTuple>) -> Result<Self> {
         match arguments.len() {
@@ -77,6 +81,11 @@ pub(crate) fn count(what: &str, value: isize) -> Result<usize> {
         Ok(count) => Ok(count),
         Err(_) => raise!(Value, "{what} must be non-negative, not {value}"),
     }
+}
+
+/// A switch that is often given as 0 or 1.
+pub(crate) fn flag(object: &Object<'_>) -> PyResult<bool> {
+    object.is_truthy()
 }
 
 /// The device that an optional argument names.

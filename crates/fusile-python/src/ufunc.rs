@@ -2,18 +2,17 @@
 
 use fusile::internal::{Ufunc, common_device};
 use fusile::{Array, Operand};
-use numpy::PyUntypedArray;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use smallvec::SmallVec;
 
-use crate::arguments::{Object, check_layout, mask, target};
+use crate::arguments::{Integers, Object, check_layout, mask, target};
 use crate::dtype::{DTypeLike, asked, check_cast};
 use crate::error::{Result, raise};
-use crate::host::to_numpy;
+use crate::functions::reductions::Keywords;
 use crate::ndarray::PyArray;
-use crate::operand::{Value, device_among, ours};
+use crate::operand::{ArrayLike, Value, device_among, to_pair};
 
 /// A function that works element by element, broadcasting its operands.
 ///
@@ -43,6 +42,60 @@ impl PyUfunc {
             _ => return Call::parse(self.0, args, kwargs)?.run(args.py()),
         };
         Ok(Bound::new(args.py(), PyArray::result(result))?.into_any())
+    }
+
+    /// Applies the function between all the elements along some axes.
+    #[pyo3(signature = (array, axis = Some(Integers::one(0)), dtype = None, out = None, keepdims = false, initial = None, r#where = None))]
+    #[pyo3(
+        text_signature = "($self, array, axis=0, dtype=None, out=None, keepdims=False, initial=None, where=None)"
+    )]
+    #[allow(clippy::too_many_arguments)]
+    fn reduce<'py>(
+        &self,
+        py: Python<'py>,
+        array: ArrayLike,
+        axis: Option<Integers>,
+        dtype: Option<DTypeLike>,
+        out: Option<Object<'py>>,
+        keepdims: bool,
+        initial: Option<Object<'py>>,
+        r#where: Option<Object<'py>>,
+    ) -> Result<Object<'py>> {
+        let out = out.map(|out| out.extract().map_or(out, |(only,)| only));
+        let keywords = Keywords {
+            axis,
+            dtype,
+            out,
+            keepdims,
+            initial,
+            r#where,
+        };
+        keywords.reduce(py, self.0.name(), &array, &|over| {
+            self.0.reduce(&array, over)
+        })
+    }
+
+    /// Applies the function to every pair of an element of `a` and one of `b`.
+    #[pyo3(signature = (a, b, /, **kwargs))]
+    fn outer<'py>(
+        &self,
+        a: &Object<'py>,
+        b: &Object<'py>,
+        kwargs: Option<&Bound<'py, PyDict>>,
+    ) -> Result<Object<'py>> {
+        if self.0.inputs() != 2 {
+            raise!(
+                Value,
+                "{} takes one operand, so it has no outer form",
+                self.0.name()
+            );
+        }
+        let (left, right) = to_pair(a, b)?;
+        let spread = left.expand_dims(&(-(right.ndim() as isize)..0).collect::<Vec<_>>())?;
+        self.__call__(
+            &PyTuple::new(a.py(), [spread, right].map(PyArray::from))?,
+            kwargs,
+        )
     }
 
     #[getter]
@@ -174,33 +227,19 @@ pub(crate) fn answer_numpy<'py>(
     kwargs: Option<&Bound<'py, PyDict>>,
 ) -> Result<Object<'py>> {
     let py = ufunc.py();
-    let outputs = kwargs
-        .map(|kwargs| kwargs.get_item(intern!(py, "out")))
-        .transpose()?
-        .flatten();
-    let outputs: Vec<Object<'_>> = outputs.map_or(Ok(Vec::new()), |outputs| outputs.extract())?;
-    // In `host += ours` the work belongs where its result does.
-    if !outputs.is_empty()
-        && outputs
-            .iter()
-            .all(|out| out.is_instance_of::<PyUntypedArray>())
-    {
-        let on_host = |object: Object<'py>| match ours(&object) {
-            Some(x) => to_numpy(py, &x.array),
-            None => Ok(object),
-        };
-        let inputs = inputs.iter().map(on_host).collect::<Result<Vec<_>>>()?;
-        let keywords = PyDict::new(py);
-        for (keyword, value) in kwargs.into_iter().flatten() {
-            keywords.set_item(keyword, on_host(value)?)?;
-        }
-        return Ok(ufunc.call_method(method, PyTuple::new(py, inputs)?, Some(&keywords))?);
-    }
     let name = ufunc.getattr(intern!(py, "__name__"))?;
-    let core = py.import(intern!(py, "fusile._core"))?;
-    match core.dict().get_item(name)? {
-        Some(own) if method == "__call__" => Ok(own.call(inputs, kwargs)?),
-        _ => Ok(py.NotImplemented().into_bound(py)),
+    let own = py
+        .import(intern!(py, "fusile._core"))?
+        .dict()
+        .get_item(name)?;
+    match own {
+        Some(own) if method == "__call__" && kwargs.is_none() => Ok(own.call1(inputs)?),
+        _ => {
+            let arguments = (ufunc, method, inputs, kwargs);
+            Ok(py
+                .import("fusile._exchange")?
+                .call_method1("array_ufunc", arguments)?)
+        }
     }
 }
 

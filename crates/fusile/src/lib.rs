@@ -7,6 +7,7 @@
 mod array;
 mod assignment;
 mod axes;
+mod calculus;
 mod comparison;
 mod creation;
 mod elementwise;
@@ -17,9 +18,11 @@ mod primitives;
 mod products;
 mod reductions;
 mod shaping;
+mod signals;
 mod transfer;
 
 pub use array::Array;
+pub use calculus::{Spacing, gradient, polyval, trapezoid};
 pub use comparison::{allclose, array_equal};
 pub use creation::grids::{GridOrder, eye, meshgrid, sparse_meshgrid, tri, tril, triu};
 pub use creation::ranges::{arange, linspace};
@@ -31,11 +34,16 @@ pub use evaluation::{Stats, evaluate, explain, stats, synchronize};
 pub use fusile_ir::{DType, Element, Error, ErrorKind, Kind, Number, Result, Scalar};
 pub use half::f16;
 pub use num_complex::Complex;
-pub use products::{dot, matmul, outer, vdot, vecdot};
+pub use products::{cross, dot, kron, matmul, outer, vdot, vecdot};
 pub use reductions::Reduction;
+pub use reductions::weighted::{average, corrcoef, cov};
+pub use shaping::diagonals::{diag, fill_diagonal, trace};
+pub use shaping::extending::{Padding, pad, tile};
 pub use shaping::indexing::{Index, Slice};
 pub use shaping::joining::{concatenate, diff, hstack, roll, stack, vstack};
+pub use shaping::splitting::{sliding_window_view, split, split_at};
 pub use shaping::views::broadcast_arrays;
+pub use signals::{Overlap, convolve, correlate, hamming, hanning};
 
 /// What fusile's other crates build on. Unstable: it may change in any release.
 #[doc(hidden)]

@@ -264,21 +264,35 @@ pub fn map(func: Func, dtype: DType, inputs: &[Input<'_>]) -> Result<Array> {
         Input::Array(array, _) => Some(*array),
         Input::Constant(_) => None,
     });
-    let device = common_device(func.name(), arrays.clone())?;
-    let shape = broadcast_shape(func.name(), arrays.map(Array::shape))?;
+    let mut rest = arrays.clone();
+    let broadcast;
+    let (device, shape) = match rest.next() {
+        Some(first)
+            if rest.all(|x| x.device() == first.device() && x.shape().iter().eq(first.shape())) =>
+        {
+            (first.device(), first.shape())
+        }
+        _ => {
+            let device = common_device(func.name(), arrays.clone())?;
+            broadcast = broadcast_shape(func.name(), arrays.map(Array::shape))?;
+            (device, &broadcast[..])
+        }
+    };
     for input in inputs {
         match input {
             Input::Array(_, dtype) => device.check_dtype(*dtype)?,
             Input::Constant(value) => device.check_dtype(value.dtype())?,
         }
     }
-    record(device, dtype, &shape, |recorder| {
-        let operand = |input: &Input<'_>| match *input {
-            Input::Constant(value) => recorder.constant(value),
-            Input::Array(array, dtype) => recorder.operand(array, dtype, &shape),
-        };
-        let operands: Operands = inputs.iter().map(operand).collect();
-        recorder.map(func, dtype, &shape, &operands)
+    record(device, dtype, shape, |recorder| {
+        let mut operands = Operands::new();
+        for input in inputs {
+            operands.push(match *input {
+                Input::Constant(value) => recorder.constant(value),
+                Input::Array(array, dtype) => recorder.operand(array, dtype, shape),
+            });
+        }
+        recorder.map(func, dtype, shape, &operands)
     })
 }
 

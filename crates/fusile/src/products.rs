@@ -8,7 +8,7 @@ use fusile_ir::{DType, Result, Shape, ShapeText, ensure, error};
 use crate::engine::recorder::unbroken;
 use crate::primitives::{broadcast_shape, common_device, matrix_product};
 use crate::reductions::accumulator;
-use crate::{Array, Reduction, axes, conjugate, multiply};
+use crate::{Array, Reduction, axes, conjugate, multiply, stack, subtract, zeros};
 
 /// An inner extent up to this leaves a product bound by memory, however large the others are.
 const THIN: usize = 4;
@@ -74,6 +74,50 @@ pub fn outer(a: &Array, b: &Array) -> Result<Array> {
         &a.reshape_exactly(&[a.size(), 1])?,
         &b.reshape_exactly(&[b.size()])?,
     )
+}
+
+/// The Kronecker product: a block for each element of `a`, which is that element times `b`.
+pub fn kron(a: &Array, b: &Array) -> Result<Array> {
+    let ndim = a.ndim().max(b.ndim());
+    let (a, b) = (a.atleast_nd(ndim)?, b.atleast_nd(ndim)?);
+    let every_other = |first| (first..2 * ndim as isize).step_by(2).collect::<Vec<_>>();
+    let blocks = multiply(
+        &a.expand_dims(&every_other(1))?,
+        &b.expand_dims(&every_other(0))?,
+    )?;
+    let shape: Shape = a
+        .shape()
+        .iter()
+        .zip(b.shape())
+        .map(|(a, b)| a * b)
+        .collect();
+    blocks.reshape_exactly(&shape)
+}
+
+/// The cross product of the vectors along the last axis. The other axes broadcast.
+///
+/// # Errors
+/// Unless the vectors have three components. As in NumPy two will do, and a third is then zero;
+/// of two such vectors' product only the last component is given.
+pub fn cross(a: &Array, b: &Array) -> Result<Array> {
+    let [Some(&left @ (2 | 3)), Some(&right @ (2 | 3))] = [a, b].map(|x| x.shape().last()) else {
+        return Err(mismatch(
+            "cross",
+            a,
+            b,
+            "vectors must have 2 or 3 components",
+        ));
+    };
+    let component = |x: &Array, at: isize| match at == 2 && x.shape().last() == Some(&2) {
+        true => zeros(&[], x),
+        false => x.slice_axis(-1, at),
+    };
+    let term = |i, j| multiply(&component(a, i)?, &component(b, j)?);
+    let minor = |i, j| subtract(&term(i, j)?, &term(j, i)?);
+    if (left, right) == (2, 2) {
+        return minor(0, 1);
+    }
+    stack(&[&minor(1, 2)?, &minor(2, 0)?, &minor(0, 1)?], -1)
 }
 
 fn product(name: &str, a: &Array, b: &Array) -> Result<Array> {

@@ -143,11 +143,12 @@ macro_rules! uniform {
         }
 
         #[doc = concat!("An array of ", $what, ", with the shape, dtype and device of `a`.")]
-        #[pyfunction(signature = (a, dtype = None, order = "K", *, shape = None, device = None))]
+        #[pyfunction(signature = (a, dtype = None, order = "K", subok = true, shape = None, *, device = None))]
         fn $like(
             a: ArrayLike,
             dtype: Option<DTypeLike>,
             order: Option<&str>,
+            #[allow(unused_variables)] subok: bool,
             shape: Option<Integers>,
             device: Option<&str>,
         ) -> Result<PyArray> {
@@ -182,12 +183,13 @@ fn full(
 }
 
 /// An array with `fill_value` everywhere, and the shape, dtype and device of `a`.
-#[pyfunction(signature = (a, fill_value, dtype = None, order = "K", *, shape = None, device = None))]
+#[pyfunction(signature = (a, fill_value, dtype = None, order = "K", subok = true, shape = None, *, device = None))]
 fn full_like(
     a: ArrayLike,
     fill_value: &Object<'_>,
     dtype: Option<DTypeLike>,
     order: Option<&str>,
+    #[allow(unused_variables)] subok: bool,
     shape: Option<Integers>,
     device: Option<&str>,
 ) -> Result<PyArray> {

@@ -1,12 +1,14 @@
 //! The module's functions, by topic, with NumPy's signatures.
 #![allow(clippy::too_many_arguments)]
 
+mod calculus;
 mod creation;
 mod elementwise;
 mod evaluation;
 mod joining;
+mod layout;
 mod products;
-mod reductions;
+pub(crate) mod reductions;
 pub(crate) mod shaping;
 
 use pyo3::prelude::*;
@@ -23,10 +25,12 @@ macro_rules! exports {
 use exports;
 
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    calculus::register(module)?;
     creation::register(module)?;
     elementwise::register(module)?;
     evaluation::register(module)?;
     joining::register(module)?;
+    layout::register(module)?;
     products::register(module)?;
     reductions::register(module)?;
     shaping::register(module)

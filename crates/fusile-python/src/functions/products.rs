@@ -9,7 +9,7 @@ use crate::error::{Result, raise};
 use crate::ndarray::PyArray;
 use crate::operand::{ArrayLike, to_pair};
 
-super::exports!(matmul dot vdot vecdot outer norm vector_norm);
+super::exports!(cross kron matmul dot vdot vecdot outer norm vector_norm);
 
 /// The matrix product, with leading axes as batches, like `numpy.matmul`.
 #[pyfunction(signature = (x1, x2, /, out = None))]
@@ -53,6 +53,34 @@ fn vecdot<'py>(
         out,
         "same_kind",
     )
+}
+
+/// The Kronecker product, like `numpy.kron`.
+#[pyfunction]
+fn kron<'py>(a: &Object<'py>, b: &Object<'py>) -> Result<PyArray> {
+    let (a, b) = to_pair(a, b)?;
+    Ok(PyArray::result(fusile::kron(&a, &b)?))
+}
+
+/// The cross product of vectors that lie along an axis of each array, like `numpy.cross`.
+#[pyfunction(signature = (a, b, axisa = -1, axisb = -1, axisc = -1, axis = None))]
+#[pyo3(text_signature = "(a, b, axisa=-1, axisb=-1, axisc=-1, axis=None)")]
+fn cross<'py>(
+    a: &Object<'py>,
+    b: &Object<'py>,
+    axisa: isize,
+    axisb: isize,
+    axisc: isize,
+    axis: Option<isize>,
+) -> Result<PyArray> {
+    let (a, b) = to_pair(a, b)?;
+    let [axisa, axisb, axisc] = axis.map_or([axisa, axisb, axisc], |axis| [axis; 3]);
+    let (a, b) = (a.moveaxis(&[axisa], &[-1])?, b.moveaxis(&[axisb], &[-1])?);
+    let product = fusile::cross(&a, &b)?;
+    Ok(match product.ndim() < a.ndim().max(b.ndim()) {
+        true => product.into(),
+        false => product.moveaxis(&[-1], &[axisc])?.into(),
+    })
 }
 
 /// The matrix of every element of `a` times every element of `b`.

@@ -1,31 +1,34 @@
 //! Reductions.
 
-use fusile::{Array, Reduction};
+use fusile::{Array, DType, Reduction};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use crate::arguments::{self, Integers, Object, deliver};
 use crate::dtype::{DTypeLike, asked};
 use crate::error::{Result, raise};
-use crate::operand::{ArrayLike, Value};
+use crate::ndarray::PyArray;
+use crate::operand::{ArrayLike, Value, to_array};
 
-super::exports!(sum prod min max any all mean variance deviation argmin argmax ptp count_nonzero);
+super::exports!(sum prod min max any all mean variance deviation argmin argmax ptp count_nonzero
+    nansum nanprod nanmin nanmax nanmean nanvar nanstd nanargmin nanargmax average cov corrcoef);
 
 /// An optional argument.
 type Given<'py> = Option<Object<'py>>;
 
 /// The keywords that reductions share.
 #[derive(Default)]
-struct Keywords<'py> {
-    axis: Option<Integers>,
-    dtype: Option<DTypeLike>,
-    out: Given<'py>,
-    keepdims: bool,
-    initial: Given<'py>,
-    r#where: Given<'py>,
+pub(crate) struct Keywords<'py> {
+    pub axis: Option<Integers>,
+    pub dtype: Option<DTypeLike>,
+    pub out: Given<'py>,
+    pub keepdims: bool,
+    pub initial: Given<'py>,
+    pub r#where: Given<'py>,
 }
 
 impl<'py> Keywords<'py> {
-    fn reduce(
+    pub(crate) fn reduce(
         self,
         py: Python<'py>,
         name: &str,
@@ -83,6 +86,10 @@ reductions! {
     sum,
     /// The product over the given axes, like `numpy.prod`.
     prod,
+    /// `sum`, with NaN as zero.
+    nansum,
+    /// `prod`, with NaN as one.
+    nanprod,
 }
 
 reductions! {
@@ -92,6 +99,10 @@ reductions! {
     min,
     /// The greatest element over the given axes, like `numpy.max`.
     max,
+    /// `min` of the elements that are not NaN.
+    nanmin,
+    /// `max` of the elements that are not NaN.
+    nanmax,
 }
 
 reductions! {
@@ -108,6 +119,8 @@ reductions! {
     (dtype: Option<DTypeLike>, out: Given<'py>, keepdims: bool, r#where: Given<'py>)
     /// The mean over the given axes, like `numpy.mean`.
     mean,
+    /// `mean` of the elements that are not NaN.
+    nanmean,
 }
 
 reductions! {
@@ -117,6 +130,10 @@ reductions! {
     argmin,
     /// The position of the first greatest element, like `numpy.argmax`.
     argmax,
+    /// `argmin` among the elements that are not NaN.
+    nanargmin,
+    /// `argmax` among the elements that are not NaN.
+    nanargmax,
     /// The greatest element minus the least, like `numpy.ptp`.
     ptp,
 }
@@ -177,3 +194,96 @@ spread!(
     "std",
     "The standard deviation over the given axes, like `numpy.std`."
 );
+spread!(
+    nanvar,
+    nanvar,
+    "nanvar",
+    "`var` of the elements that are not NaN."
+);
+spread!(
+    nanstd,
+    nanstd,
+    "nanstd",
+    "`std` of the elements that are not NaN."
+);
+
+/// The weighted mean over the given axes, like `numpy.average`.
+#[pyfunction(signature = (a, axis = None, weights = None, returned = false, *, keepdims = false))]
+fn average<'py>(
+    py: Python<'py>,
+    a: ArrayLike,
+    axis: Option<Integers>,
+    weights: Given<'py>,
+    returned: bool,
+    keepdims: bool,
+) -> Result<Object<'py>> {
+    let over = over(axis, keepdims);
+    let (mean, total) = match weights {
+        Some(weights) => fusile::average(&a, &to_array(&weights, None, Some(a.device()))?, over)?,
+        None => {
+            let mean = a.mean(over)?;
+            let count = fusile::full(mean.shape(), a.size() / mean.size().max(1), &mean)?;
+            (mean, count)
+        }
+    };
+    Ok(match returned {
+        true => (PyArray::result(mean), PyArray::result(total)).into_bound_py_any(py),
+        false => PyArray::result(mean).into_bound_py_any(py),
+    }?)
+}
+
+/// The covariance matrix of variables, which are rows unless `rowvar` is false, like `numpy.cov`.
+#[pyfunction(signature = (m, y = None, rowvar = true, bias = false, ddof = None, fweights = None, aweights = None, *, dtype = None))]
+fn cov(
+    m: ArrayLike,
+    y: Given<'_>,
+    #[pyo3(from_py_with = arguments::flag)] rowvar: bool,
+    #[pyo3(from_py_with = arguments::flag)] bias: bool,
+    ddof: Option<isize>,
+    fweights: Given<'_>,
+    aweights: Given<'_>,
+    dtype: Option<DTypeLike>,
+) -> Result<PyArray> {
+    let beside = |given: Given<'_>| {
+        given
+            .map(|x| to_array(&x, None, Some(m.device())))
+            .transpose()
+    };
+    let (frequencies, reliabilities) = (beside(fweights)?, beside(aweights)?);
+    let (x, ddof) = (
+        variables(&m, y, rowvar, dtype)?,
+        ddof.unwrap_or(isize::from(!bias)),
+    );
+    Ok(fusile::cov(
+        &x,
+        ddof as f64,
+        frequencies.as_ref(),
+        reliabilities.as_ref(),
+    )?
+    .squeeze()?
+    .into())
+}
+
+/// The correlation coefficients of variables, like `numpy.corrcoef`.
+#[pyfunction(signature = (x, y = None, rowvar = true, *, dtype = None))]
+fn corrcoef(
+    x: ArrayLike,
+    y: Given<'_>,
+    #[pyo3(from_py_with = arguments::flag)] rowvar: bool,
+    dtype: Option<DTypeLike>,
+) -> Result<PyArray> {
+    Ok(PyArray::result(
+        fusile::corrcoef(&variables(&x, y, rowvar, dtype)?)?.squeeze()?,
+    ))
+}
+
+/// The variables of `x` and then of `y`, each a row, in double precision unless `dtype` is given.
+fn variables(x: &Array, y: Given<'_>, in_rows: bool, dtype: Option<DTypeLike>) -> Result<Array> {
+    let y = y
+        .map(|y| to_array(&y, None, Some(x.device())))
+        .transpose()?;
+    let oriented = |x: &Array| if in_rows { x.clone() } else { x.transpose() };
+    let blocks: Vec<_> = [x].into_iter().chain(&y).map(oriented).collect();
+    let rows = fusile::vstack(&blocks.iter().collect::<Vec<_>>())?;
+    Ok(rows.astype(asked(dtype).unwrap_or(rows.dtype().promote(DType::Float64)))?)
+}

@@ -110,7 +110,7 @@ fn squeeze(a: ArrayLike, axis: Option<Integers>) -> Result<PyArray> {
 }
 
 /// The view with axes of one element at these positions.
-#[pyfunction]
+#[pyfunction(signature = (a, axis = Integers::one(0)), text_signature = "(a, axis=0)")]
 fn expand_dims(a: ArrayLike, axis: Integers) -> Result<PyArray> {
     Ok(a.expand_dims(&axis.0)?.into())
 }

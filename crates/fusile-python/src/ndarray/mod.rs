@@ -1,6 +1,7 @@
 //! Python's array class.
 
 mod conversions;
+mod flags;
 mod index;
 mod operators;
 mod slots;
@@ -14,7 +15,7 @@ use crate::error::Result;
 
 /// Functions that are also methods, with the array as their first argument.
 const METHODS: &str = "all any argmax argmin astype clip copy diagonal dot max mean min prod \
-                       ravel round squeeze std sum swapaxes var";
+                       ravel round squeeze std sum swapaxes trace var";
 
 /// An n-dimensional array on a device. It behaves as NumPy's does, but operations on it are only
 /// recorded, and run fused when a value is needed.

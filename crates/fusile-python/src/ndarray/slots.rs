@@ -9,6 +9,7 @@ use pyo3::pyclass::CompareOp;
 use pyo3::types::{PyComplex, PyDict, PyFloat, PyInt, PyNone, PyTuple};
 
 use super::PyArray;
+use super::flags::Flags;
 use super::index::{Key, Rows};
 use super::operators::{Mutable, comparison};
 use crate::arguments::{Integers, Object, target, write_result};
@@ -53,6 +54,18 @@ impl PyArray {
     #[getter]
     fn nbytes(&self) -> usize {
         self.size() * self.itemsize()
+    }
+
+    /// The bytes from one element to the next along each axis.
+    #[getter]
+    fn strides<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, self.array.strides())
+    }
+
+    /// How the elements lie in memory, and whether they can be written to.
+    #[getter]
+    fn flags(&self) -> Flags {
+        Flags::of(self)
     }
 
     /// The name of the device that holds the elements.
@@ -121,6 +134,13 @@ impl PyArray {
             true => Ok(self.transposed()),
             false => Ok(self.like(self.array.permute_dims(&Integers::spread(axes)?.0)?)),
         }
+    }
+
+    /// The view of the same bytes as elements of `dtype`.
+    #[pyo3(signature = (dtype = None))]
+    fn view(&self, dtype: Option<dtype::DTypeLike>) -> Result<Self> {
+        let dtype = dtype::asked(dtype).unwrap_or(self.array.dtype());
+        Ok(self.like(self.array.view_as(dtype)?))
     }
 
     /// A copy of the elements along one axis.
@@ -225,6 +245,28 @@ impl PyArray {
         kwargs: Option<&Bound<'py, PyDict>>,
     ) -> Result<Object<'py>> {
         ufunc::answer_numpy(ufunc, method, inputs, kwargs)
+    }
+
+    fn __array_function__<'py>(
+        &self,
+        func: &Object<'py>,
+        types: &Object<'py>,
+        args: &Object<'py>,
+        kwargs: &Object<'py>,
+    ) -> PyResult<Object<'py>> {
+        func.py()
+            .import("fusile._exchange")?
+            .call_method1("array_function", (func, types, args, kwargs))
+    }
+
+    #[pyo3(signature = (*, api_version = None))]
+    fn __array_namespace__<'py>(
+        &self,
+        py: Python<'py>,
+        api_version: Option<&str>,
+    ) -> PyResult<Object<'py>> {
+        py.import("fusile._exchange")?
+            .call_method1("namespace", (api_version,))
     }
 
     fn __getitem__(&self, key: &Object<'_>) -> Result<Self> {

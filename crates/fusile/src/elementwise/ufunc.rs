@@ -74,6 +74,25 @@ impl Ufunc {
     /// The dtype of the loop that NumPy chooses.
     #[inline]
     fn resolve(self, operands: &[Operand<'_>]) -> Result<DType> {
+        // The usual call: floating-point arrays of one dtype, perhaps with a real number.
+        let is_real = |number| matches!(number, Number::Int(_) | Number::Float(_));
+        let shared = match *operands {
+            [Operand::Array(x)] => Some(x.dtype()),
+            [Operand::Array(a), Operand::Array(b)] if a.dtype() == b.dtype() => Some(a.dtype()),
+            [Operand::Array(x), Operand::Number(n)] | [Operand::Number(n), Operand::Array(x)]
+                if is_real(n) =>
+            {
+                Some(x.dtype())
+            }
+            _ => None,
+        };
+        match shared {
+            Some(dtype) if dtype.is_float() && self.row().loops.contains(dtype) => Ok(dtype),
+            _ => self.search_loops(operands),
+        }
+    }
+
+    fn search_loops(self, operands: &[Operand<'_>]) -> Result<DType> {
         // Alone, an integer is converted as `asarray` would.
         if let [Operand::Number(Number::Int(value))] = *operands
             && let (Err(_), Ok(value)) = (i64::try_from(value), u64::try_from(value))

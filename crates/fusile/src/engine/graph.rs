@@ -94,7 +94,7 @@ impl Graph {
     }
 
     /// Adds a node, which the caller then names, holds or uses as an operand.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, node: Node, payload: Payload, site: Site) -> NodeId {
         let formula = Formula::of(
             &node,

@@ -102,7 +102,7 @@ impl Recorder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(
         &mut self,
         op: Op,
@@ -199,7 +199,7 @@ impl Recorder {
     /// it is a single element.
     #[inline]
     pub(crate) fn operand(&mut self, x: &Array, dtype: DType, shape: &[usize]) -> NodeId {
-        let value = match x.shape() == shape || x.size() == 1 {
+        let value = match x.shape().iter().eq(shape) || x.size() == 1 {
             true => self.read(x),
             false => self.read_as(x, &stretched(&x.layout, shape)),
         };
@@ -289,7 +289,7 @@ impl Recorder {
     #[inline]
     fn view(&mut self, node: NodeId, layout: &Layout) -> NodeId {
         let base = self.graph.node(node);
-        if base.shape == layout.shape && layout.is_contiguous() {
+        if base.shape.iter().eq(&layout.shape) && layout.is_contiguous() {
             return node;
         }
         self.copy(node, layout)

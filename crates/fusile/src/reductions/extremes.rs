@@ -42,7 +42,7 @@ impl Array {
         self.position_of("argmax", ReduceOp::Max, &over.into())
     }
 
-    fn extreme(&self, op: ReduceOp, over: &Reduction<'_>) -> Result<Self> {
+    pub(super) fn extreme(&self, op: ReduceOp, over: &Reduction<'_>) -> Result<Self> {
         let name = op.name();
         if over.initial.is_none() {
             self.check_not_empty(name, over)?;

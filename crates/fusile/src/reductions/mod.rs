@@ -2,7 +2,10 @@
 
 mod extremes;
 mod options;
+mod skipping_nan;
 mod statistics;
+mod ufuncs;
+pub(crate) mod weighted;
 
 use fusile_ir::kernel::ReduceOp;
 use fusile_ir::{DType, Kind, Result, Scalar};

@@ -13,7 +13,7 @@ use crate::{Array, Operand, axes, full};
 /// `x.sum([0, 2])`. Otherwise build one: `x.max(Reduction::over(1).keepdims(true))`.
 #[derive(Clone, Debug, Default)]
 pub struct Reduction<'a> {
-    axes: Option<SmallVec<[isize; 4]>>,
+    pub(super) axes: Option<SmallVec<[isize; 4]>>,
     pub(super) keepdims: bool,
     pub(super) dtype: Option<DType>,
     pub(super) initial: Option<Operand<'a>>,

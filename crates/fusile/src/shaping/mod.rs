@@ -1,8 +1,12 @@
 //! Functions that select, rearrange and join elements without changing them.
 
+mod bytes;
+pub(crate) mod diagonals;
+pub(crate) mod extending;
 pub(crate) mod indexing;
 pub(crate) mod joining;
 mod reshaping;
+pub(crate) mod splitting;
 pub(crate) mod views;
 
 use fusile_ir::{Layout, Linear, Result};
