@@ -13,7 +13,7 @@ CARGO_FLAGS := --release --workspace --locked
 CUDA := $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA Version: *\([0-9]*\).*/cuda\1/p')
 SOURCES := Cargo.toml Cargo.lock $(shell find crates -type f)
 
-.PHONY: demo test lint bench build clean
+.PHONY: demo test test-portability gpu-tools lint bench build clean
 
 # make demo MATRIX=path/to/file.mtx
 demo: build
@@ -23,6 +23,13 @@ demo: build
 test: build
 	cargo test $(CARGO_FLAGS)
 	$(BIN)/python tests/every_device.py $(REQUIRE)
+
+# The checks of CUDA, HIP and OpenCL that need no GPU. `make test` runs those whose tools it finds.
+test-portability: gpu-tools
+	FUSILE_REQUIRE_TOOLS=1 cargo test $(CARGO_FLAGS) --test portability
+
+gpu-tools: $(VENV)/tools
+	PYTHON=$(PYO3_PYTHON) scripts/install-gpu-tools
 
 lint: build
 	cargo fmt --all --check
@@ -38,7 +45,7 @@ bench: build
 build: $(VENV)/built
 
 clean:
-	rm -rf $(VENV) target python/fusile/*.so
+	rm -rf $(VENV) .tools target python/fusile/*.so
 
 $(VENV)/built: $(VENV)/tools $(SOURCES)
 	$(BIN)/maturin develop --release --locked $(if $(CUDA),--extras $(CUDA))

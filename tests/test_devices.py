@@ -1,0 +1,227 @@
+"""Choosing devices, the settings, the kernel cache and a driver's failures."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import pytest
+from comparing import DTYPES, same, sample
+
+import fusile as fl
+
+HERE = fl.zeros((), bool).device
+POCL = Path("/etc/OpenCL/vendors/pocl.icd")
+
+needs_compiler = pytest.mark.skipif(HERE == "cpu", reason="the CPU device compiles nothing")
+needs_two_devices = pytest.mark.skipif(HERE == "cpu", reason="runs with each other device")
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs a script in a new process, with these settings, and gives what it prints."""
+
+    def run(source, **settings):
+        script = tmp_path / "script.py"
+        script.write_text("import numpy as np, fusile as fl" + textwrap.dedent(source))
+        environment = os.environ | {name: str(value) for name, value in settings.items()}
+        command = [sys.executable, script]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
+@pytest.fixture
+def pocl(tmp_path):
+    """The settings that make PoCL the device, with an empty cache."""
+    if not (HERE.startswith("opencl") and POCL.exists()):
+        pytest.skip("runs with OpenCL, where PoCL is installed")
+    vendors = tmp_path / "vendors"
+    vendors.mkdir()
+    shutil.copy(POCL, vendors)
+    return {
+        "FUSILE_DEVICE": "opencl",
+        "FUSILE_CACHE_DIR": tmp_path / "cache",
+        "OCL_ICD_VENDORS": f"{vendors}/",
+    }
+
+
+@pytest.mark.parametrize("device", [HERE, "cpu"])
+def test_every_way_to_create_an_array_takes_a_device(device):
+    like = fl.zeros(2)
+    arrays = [
+        fl.asarray([1, 2], device=device),
+        fl.empty(2, device=device),
+        fl.zeros(2, device=device),
+        fl.ones(2, device=device),
+        fl.full(2, 7, device=device),
+        fl.arange(2, device=device),
+        fl.linspace(0, 1, 2, device=device),
+        fl.eye(2, device=device),
+        fl.zeros_like(like, device=device),
+        fl.full_like(like, 7, device=device),
+    ]
+    assert {(x + 1).device for x in arrays} == {device}
+
+
+@needs_two_devices
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_an_array_moves_there_and_back(dtype):
+    host = sample((5, 7), dtype)
+    moved = fl.asarray(host, device="cpu")[1:, ::-2].to_device(HERE)
+    assert moved.device == HERE
+    same(moved.to_device("cpu"), host[1:, ::-2])
+
+
+@needs_two_devices
+def test_a_move_takes_pending_work_along_and_is_a_copy():
+    x = fl.arange(5.0) * 2
+    moved = x.to_device("cpu")
+    x += 1
+    moved[0] = -1
+    same(x, np.arange(5.0) * 2 + 1)
+    same(moved, np.array([-1.0, 2, 4, 6, 8]))
+
+
+@needs_two_devices
+def test_two_devices_work_side_by_side():
+    first, second = (fl.asarray(np.arange(300.0), device=device) for device in (HERE, "cpu"))
+    for _ in range(3):
+        first, second = first + second.to_device(HERE), second + first.to_device("cpu")
+    same((first, second), (np.arange(300.0) * 8,) * 2)
+
+
+@needs_two_devices
+@pytest.mark.parametrize(
+    "meet",
+    [
+        lambda x, y: x + y,
+        lambda x, y: x.__iadd__(y),
+        lambda x, y: x @ y,
+        lambda x, y: fl.where(x > 0, x, y),
+        lambda x, y: fl.concatenate([x, y]),
+        lambda x, y: x.__setitem__(slice(None), y),
+    ],
+)
+def test_arrays_of_two_devices_are_refused_by_both_names(meet):
+    x, y = fl.ones((2, 2)), fl.ones((2, 2), device="cpu")
+    with pytest.raises(ValueError, match="to_device") as refusal:
+        meet(x, y)
+    assert HERE in str(refusal.value)
+    assert "cpu" in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "exception"),
+    [
+        ("FUSILE_DEVICE", "cuda:x", "ValueError"),
+        ("FUSILE_DEVICE", "hip:99", "DeviceError"),
+        ("FUSILE_DEVICE", "opencl:99", "DeviceError"),
+        ("FUSILE_THREADS", "0", "ValueError"),
+        ("FUSILE_THREADS", "many", "ValueError"),
+        ("FUSILE_MEMORY_LIMIT", "-1", "ValueError"),
+        ("FUSILE_MEMORY_LIMIT", "3 buckets", "ValueError"),
+    ],
+)
+def test_a_bad_setting_is_named(run, name, value, exception):
+    source = """
+        try:
+            fl.zeros(1)
+        except Exception as error:
+            print(type(error).__name__, error)
+    """
+    message = run(source, **{name: value})
+    assert message.startswith(exception)
+    assert name in message
+
+
+def test_arrays_survive_a_memory_error(run):
+    source = """
+        x = fl.asarray(np.arange(2.0**19))
+        big = x[:, None] + x[:8]
+        try:
+            fl.evaluate(big)
+        except MemoryError as error:
+            print(error)
+        np.testing.assert_array_equal(np.asarray(x), np.arange(2.0**19))
+        np.testing.assert_array_equal(np.asarray(big[3]), 3 + np.arange(8.0))
+    """
+    message = run(source, FUSILE_MEMORY_LIMIT="16MiB")
+    for part in "32.00 MiB", HERE, "16.00 MiB, set by FUSILE_MEMORY_LIMIT", "script.py:3":
+        assert part in message
+
+
+COUNT_COMPILES = """
+    x = fl.asarray(np.arange(100.0))
+    assert float((x * x).sum()) == 328350
+    print(fl.stats()["compiles"])
+"""
+
+
+@needs_compiler
+def test_a_second_process_compiles_nothing_unless_the_cache_is_damaged(run, tmp_path):
+    cache = tmp_path / "cache"
+    first, second = (int(run(COUNT_COMPILES, FUSILE_CACHE_DIR=cache)) for _ in range(2))
+    assert (first, second) == (1, 0)
+    for entry in cache.iterdir():
+        entry.write_bytes(entry.read_bytes()[:-100])
+    first, second = (int(run(COUNT_COMPILES, FUSILE_CACHE_DIR=cache)) for _ in range(2))
+    assert (first, second) == (1, 0)
+
+
+@needs_compiler
+def test_a_cache_that_cannot_be_written_is_only_slower(run, tmp_path):
+    (tmp_path / "file").touch()
+    assert int(run(COUNT_COMPILES, FUSILE_CACHE_DIR=tmp_path / "file" / "cache")) == 1
+
+
+def test_a_kernel_that_the_driver_rejects_is_cut_smaller(run, pocl):
+    source = """
+        x = fl.asarray(np.arange(9.0))
+        for step in range(40):
+            x = x + (step + 0.5)
+        np.testing.assert_array_equal(np.asarray(x), np.arange(9.0) + 800)
+    """
+    # Breaks just the kernels that take more than 30 scalars.
+    run(source, **pocl, POCL_EXTRA_BUILD_FLAGS="-Dscalar30=0")
+    assert list(pocl["FUSILE_CACHE_DIR"].glob("*.cl"))
+
+
+def test_a_kernel_that_is_always_rejected_is_explained(run, pocl):
+    source = """
+        x = fl.asarray(np.arange(9.0))
+        y = fl.tanh(x)
+        try:
+            fl.evaluate(y)
+        except fl.DeviceError as error:
+            print(error)
+        assert np.asarray(x)[8] == 8
+    """
+    message = run(source, **pocl, POCL_EXTRA_BUILD_FLAGS="-Dstage0=0")
+    for part in "tanh", "script.py:3", "opencl:0", "expected identifier":
+        assert part in message
+    assert "tanh(" in Path(re.search(r"source is in (\S+)", message)[1]).read_text()
+
+
+@needs_compiler
+def test_a_forked_child_is_refused_rather_than_left_waiting(run):
+    source = """
+        import os
+        x = fl.asarray(np.arange(9.0))
+        assert float(x.sum()) == 36
+        if os.fork() == 0:
+            try:
+                float(x.sum())
+            except fl.DeviceError as error:
+                print(error, flush=True)
+            os._exit(0)
+        os.wait()
+        assert float(x.sum()) == 36
+    """
+    assert "'spawn'" in run(source)
