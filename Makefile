@@ -19,6 +19,9 @@ SOURCES := Cargo.toml Cargo.lock $(shell find crates -type f)
 demo: build
 	$(BIN)/python examples/demo.py $(if $(MATRIX),"$(MATRIX)")
 
+# Otherwise PoCL compiles each kernel a second time, for its work-group size.
+test test-portability: export POCL_WORK_GROUP_SPECIALIZATION = 0
+
 # make test REQUIRE="cpu opencl" fails unless those devices are found.
 test: build
 	cargo test $(CARGO_FLAGS)
