@@ -1,9 +1,9 @@
 """A short run of the random programs. `python -m random_programs` makes a long one."""
 
 import pytest
+from random_programs import find_fault, generate, report
 
 import fusile as fl
-from random_programs import find_fault, generate, report
 
 # A device that compiles spends most of its time on that, as no two programs share their kernels.
 COUNT, MOVES = (400, 30) if str(fl.zeros(1).device) == "cpu" else (12, 12)

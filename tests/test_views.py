@@ -158,9 +158,3 @@ def test_bad_views_raise_as_in_numpy(program):
 def test_errors_give_the_shapes():
     refuse(lambda xp, x: x.reshape(5, 5), BLOCK, match=r"\(4, 7, 33\) into shape \(5, 5\)")
     refuse(lambda xp, x: x + x.T, BLOCK, match=r"\(4, 7, 33\) \(33, 7, 4\)")
-
-
-@pytest.mark.parametrize("key", [[0, 1], np.array([0]), np.ones(4, bool), True, (0, [1])], ids=str)
-def test_advanced_indexing_says_that_it_is_missing(key):
-    with pytest.raises(NotImplementedError, match="integer arrays or masks"):
-        fl.asarray(BLOCK)[key]

@@ -34,7 +34,7 @@ def array_function(
     function: Any, types: Collection[type], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> Any:
     """Answers for one of NumPy's functions that was given one of our arrays."""
-    if not all(issubclass(kind, ndarray | np.ndarray) for kind in types):
+    if not all(issubclass(kind, ndarray | _core.Selection | np.ndarray) for kind in types):
         return NotImplemented
     name = f"{function.__module__}.{function.__name__}"
     own = _counterpart(name)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from comparing import COMPLEX
 from grids import (
     COMPARISONS,
     EXTREMA,
@@ -18,7 +19,6 @@ from grids import (
 )
 
 import fusile as fl
-from comparing import COMPLEX
 
 pytestmark = pytest.mark.parametrize("dtype", COMPLEX)
 

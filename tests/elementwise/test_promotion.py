@@ -5,10 +5,10 @@ import operator
 
 import numpy as np
 import pytest
+from comparing import DTYPES, INTEGERS
 from grids import BINARY, COMPARISONS, UNARY, special, together
 
 import fusile as fl
-from comparing import DTYPES, INTEGERS
 
 NUMBERS = [True, 1, -1, 2, 300, 2**62, 0.5, 1.0, 1j]
 ERRORS = (TypeError, OverflowError, ValueError)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from comparing import DTYPES, FLOATS, INTEGERS
 from grids import (
     BINARY,
     COMPARISONS,
@@ -21,7 +22,6 @@ from grids import (
 )
 
 import fusile as fl
-from comparing import DTYPES, FLOATS, INTEGERS
 
 ROUNDED = words("""
     cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh

@@ -6,6 +6,7 @@
 
 mod compile;
 mod grid;
+mod indexing;
 mod math;
 mod matmul;
 mod memory;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 use fusile_ir::Result;
 use fusile_ir::device::{Device, DeviceInfo, Executable, Handle, Limits, MatMul};
 use fusile_ir::kernel::Kernel;
+use fusile_ir::routine::Routine;
 
 pub use pool::Pool;
 
@@ -102,6 +104,16 @@ impl Device for Cpu {
             shape: *product,
             pool: self.pool.clone(),
         }))
+    }
+
+    fn prepare_routine(&self, routine: &Routine) -> Result<Option<Box<dyn Executable>>> {
+        let pool = self.pool.clone();
+        Ok(match routine {
+            Routine::Scan(scan) => indexing::scan::prepare(scan, pool),
+            Routine::Compact(compact) => Some(indexing::compact::prepare(compact, pool)),
+            Routine::Scatter(scatter) => indexing::scatter::prepare(scatter, pool),
+            _ => None,
+        })
     }
 
     fn synchronize(&self) -> Result<()> {

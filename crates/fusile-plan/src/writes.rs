@@ -34,11 +34,14 @@ impl Lessons {
 
     /// Whether the write `id` may take over the buffer of its old value.
     pub fn can_overwrite(&self, survey: &Survey<'_>, id: NodeId) -> bool {
-        let old = survey.node(id).operands[0];
+        let node = survey.node(id);
+        let old = node.operands[0];
         !survey.kept[old as usize]
             && survey.last_reader[old as usize] == id
             && survey.node(old).op != Op::Constant
             && !self.not_in_place.contains(&id)
+            // A scatter may read any of its positions and values at any time.
+            && !(matches!(node.op, Op::Routine(_)) && node.operands[1..].contains(&old))
     }
 
     pub fn method(&self, survey: &Survey<'_>, id: NodeId, view: &Layout) -> Method {

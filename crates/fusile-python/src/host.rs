@@ -1,5 +1,6 @@
 //! Copies between NumPy's memory and devices.
 
+use std::borrow::Cow;
 use std::ptr::NonNull;
 
 use fusile::internal::{constant, download, upload};
@@ -44,6 +45,25 @@ impl<'py> HostArray<'py> {
             Some(false) => Self::new(&array, Some(dtype)),
             _ => Ok(Self { array, dtype }),
         }
+    }
+
+    pub(crate) fn dtype(&self) -> DType {
+        self.dtype
+    }
+
+    pub(crate) fn shape(&self) -> &[usize] {
+        self.array.shape()
+    }
+
+    /// Copies nothing if it has that dtype.
+    pub(crate) fn cast(&self, dtype: DType) -> Result<Self> {
+        Self::new(&self.array, Some(dtype))
+    }
+
+    /// The elements of an int64 array, which NumPy need not have aligned.
+    pub(crate) fn integers(&self) -> Cow<'_, [i64]> {
+        let copy = |_| Cow::Owned(bytemuck::pod_collect_to_vec(self.bytes()));
+        bytemuck::try_cast_slice(self.bytes()).map_or_else(copy, Cow::Borrowed)
     }
 
     /// The element of an array that has no axes.

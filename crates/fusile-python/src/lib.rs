@@ -8,6 +8,7 @@ mod exchange;
 mod functions;
 mod hooks;
 mod host;
+mod indices;
 mod ndarray;
 mod operand;
 mod sparse;

@@ -10,11 +10,15 @@ use pyo3::types::{PyBool, PyComplex, PyFloat, PyInt, PyList, PyRange, PyTuple};
 use crate::error::{Failure, Result, raise};
 use crate::host::{HostArray, is_numpy_scalar};
 use crate::ndarray::PyArray;
+use crate::ndarray::selection::Selection;
 
-/// Our array, if `object` is one.
+/// Our array, if `object` is one. For `x[mask]` this reads the count.
 #[inline]
 pub(crate) fn ours<'a>(object: &'a Bound<'_, PyAny>) -> Option<&'a PyArray> {
-    object.cast_exact::<PyArray>().ok().map(Bound::get)
+    match object.cast_exact::<PyArray>() {
+        Ok(array) => Some(array.get()),
+        Err(_) => Selection::array_of(object),
+    }
 }
 
 /// The device of the first of our arrays among `objects`, which is where the others go.
@@ -70,7 +74,7 @@ pub(crate) fn to_pair<'py>(a: &Bound<'py, PyAny>, b: &Bound<'py, PyAny>) -> Resu
 }
 
 /// The device of the first of our arrays inside nested lists and tuples.
-fn nested_device(object: &Bound<'_, PyAny>, depth: usize) -> Result<Option<Device>> {
+pub(crate) fn nested_device(object: &Bound<'_, PyAny>, depth: usize) -> Result<Option<Device>> {
     if !(object.is_instance_of::<PyList>() || object.is_instance_of::<PyTuple>()) {
         return Ok(ours(object).map(|x| x.array.device()));
     }

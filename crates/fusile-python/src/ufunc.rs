@@ -7,11 +7,14 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use smallvec::SmallVec;
 
-use crate::arguments::{Integers, Object, check_layout, mask, target};
+use crate::arguments::{Integers, Object, check_layout, deliver, mask, target};
 use crate::dtype::{DTypeLike, asked, check_cast};
 use crate::error::{Result, raise};
 use crate::functions::reductions::Keywords;
+use crate::indices::to_positions;
 use crate::ndarray::PyArray;
+use crate::ndarray::index::Key;
+use crate::ndarray::selection::{Selection, deferred_call};
 use crate::operand::{ArrayLike, Value, device_among, to_pair};
 
 /// A function that works element by element, broadcasting its operands.
@@ -28,6 +31,14 @@ impl PyUfunc {
         args: &Bound<'py, PyTuple>,
         kwargs: Option<&Bound<'py, PyDict>>,
     ) -> Result<Object<'py>> {
+        if kwargs.is_none()
+            && args
+                .iter_borrowed()
+                .any(|x| x.is_exact_instance_of::<Selection>())
+            && let Some(masked) = deferred_call(self.0, &args.iter().collect::<Vec<_>>(), false)?
+        {
+            return Selection::object(args.py(), masked);
+        }
         let result = match (args.len(), self.0.inputs(), kwargs) {
             (1, 1, None) => {
                 let x = args.get_borrowed_item(0)?;
@@ -61,7 +72,7 @@ impl PyUfunc {
         initial: Option<Object<'py>>,
         r#where: Option<Object<'py>>,
     ) -> Result<Object<'py>> {
-        let out = out.map(|out| out.extract().map_or(out, |(only,)| only));
+        let out = out.map(only_output);
         let keywords = Keywords {
             axis,
             dtype,
@@ -98,6 +109,56 @@ impl PyUfunc {
         )
     }
 
+    /// Updates `a[indices]` in place, once for each time that an element is named.
+    #[pyo3(signature = (a, indices, b = None, /))]
+    fn at(&self, a: &Object<'_>, indices: &Object<'_>, b: Option<&Object<'_>>) -> Result<()> {
+        let x = target(self.0.name(), a)?;
+        let value = b.map(|b| Value::beside(b, x)).transpose()?;
+        let index = Key::new(indices, x.device())?.picks();
+        Ok(self.0.at(x, &index, value.as_ref().map(Value::operand))?)
+    }
+
+    /// Along an axis, this function of each element and the result before it.
+    #[pyo3(signature = (array, axis = 0, dtype = None, out = None))]
+    fn accumulate<'py>(
+        &self,
+        py: Python<'py>,
+        array: ArrayLike,
+        axis: isize,
+        dtype: Option<DTypeLike>,
+        out: Option<Object<'py>>,
+    ) -> Result<Object<'py>> {
+        let running = self.0.accumulate(&array, axis, asked(dtype))?;
+        deliver(
+            py,
+            self.0.name(),
+            running,
+            out.map(only_output).as_ref(),
+            "unsafe",
+        )
+    }
+
+    /// Along an axis, the reduction from each of `indices` to the next.
+    #[pyo3(signature = (array, indices, axis = 0, dtype = None, out = None))]
+    fn reduceat<'py>(
+        &self,
+        array: ArrayLike,
+        indices: &Object<'py>,
+        axis: isize,
+        dtype: Option<DTypeLike>,
+        out: Option<Object<'py>>,
+    ) -> Result<Object<'py>> {
+        let (starts, _) = to_positions("reduceat", indices)?;
+        let reduced = self.0.reduceat(&array, &starts, axis, asked(dtype))?;
+        deliver(
+            indices.py(),
+            self.0.name(),
+            reduced,
+            out.map(only_output).as_ref(),
+            "unsafe",
+        )
+    }
+
     #[getter]
     fn __name__(&self) -> &'static str {
         self.0.name()
@@ -123,6 +184,11 @@ impl PyUfunc {
     fn __reduce__(&self) -> &'static str {
         self.0.name()
     }
+}
+
+/// `out`, which NumPy passes on as a tuple of one.
+fn only_output(out: Object<'_>) -> Object<'_> {
+    out.extract().map_or(out, |(only,)| only)
 }
 
 /// A call with more than operands.
@@ -159,7 +225,7 @@ impl<'py> Call<'py> {
         for (keyword, value) in kwargs.into_iter().flatten() {
             match keyword.extract()? {
                 "out" if given > needed => raise!(Type, "{name}: the output is given twice"),
-                "out" => call.out = Some(value.extract().map_or(value, |(only,)| only)),
+                "out" => call.out = Some(only_output(value)),
                 "where" => call.mask = Some(value),
                 "dtype" => call.dtype = value.extract()?,
                 "casting" => call.casting = value.extract()?,

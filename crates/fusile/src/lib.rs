@@ -9,11 +9,14 @@ mod assignment;
 mod axes;
 mod calculus;
 mod comparison;
+mod counting;
 mod creation;
+mod cumulative;
 mod elementwise;
 mod engine;
 mod evaluation;
 pub mod linalg;
+mod picking;
 mod primitives;
 mod products;
 mod reductions;
@@ -24,9 +27,11 @@ mod transfer;
 pub use array::Array;
 pub use calculus::{Spacing, gradient, polyval, trapezoid};
 pub use comparison::{allclose, array_equal};
+pub use counting::bincount;
 pub use creation::grids::{GridOrder, eye, meshgrid, sparse_meshgrid, tri, tril, triu};
 pub use creation::ranges::{arange, linspace};
 pub use creation::{Storage, full, ones, zeros};
+pub use cumulative::unwrap;
 pub use elementwise::Operand;
 pub use elementwise::functions::*;
 pub use engine::device::{Device, DeviceListing, devices};
@@ -34,6 +39,12 @@ pub use evaluation::{Stats, evaluate, explain, stats, synchronize};
 pub use fusile_ir::{DType, Element, Error, ErrorKind, Kind, Number, Result, Scalar};
 pub use half::f16;
 pub use num_complex::Complex;
+pub use picking::coordinates::{
+    cross_index, ravel_multi_index, tril_indices, triu_indices, unravel_index,
+};
+pub use picking::indices::{Indices, Pick};
+pub use picking::nonzero::{argwhere, flatnonzero, nonzero};
+pub use picking::taking::{OutOfRange, choose};
 pub use products::{cross, dot, kron, matmul, outer, vdot, vecdot};
 pub use reductions::Reduction;
 pub use reductions::weighted::{average, corrcoef, cov};
@@ -54,6 +65,7 @@ pub mod internal {
 
     pub use crate::array::Part;
     pub use crate::creation::ranges::linspace_between;
+    pub use crate::cumulative::scan;
     pub use crate::elementwise::{Ufunc, checked_scalar, common_dtype};
     pub use crate::engine::checks::{Lasting, checked};
     pub use crate::engine::device::adopt_device;
@@ -62,6 +74,9 @@ pub mod internal {
     pub use crate::engine::sharing::{Loan, borrow, lend};
     pub use crate::engine::threads::on_host_threads;
     pub use crate::evaluation::{flush, reset_peak_bytes, set_fusion};
+    pub use crate::picking::masked::Masked;
+    pub use crate::picking::scatter::scatter_reduce;
+    pub use crate::picking::taking::cycled;
     pub use crate::primitives::*;
     pub use crate::transfer::{download, upload};
 }

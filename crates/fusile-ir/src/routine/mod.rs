@@ -24,6 +24,7 @@ use crate::kernel::BufferSpec;
 #[allow(missing_docs)]
 pub enum Routine {
     Scan(Scan),
+    Compact(Compact),
     Sort(Sort),
     Scatter(Scatter),
     Fft(Fft),
@@ -59,6 +60,7 @@ impl Routine {
     pub fn signature(&self) -> Signature {
         match self {
             Self::Scan(scan) => scan.signature(),
+            Self::Compact(compact) => compact.signature(),
             Self::Sort(sort) => sort.signature(),
             Self::Scatter(scatter) => scatter.signature(),
             Self::Fft(fft) => fft.signature(),

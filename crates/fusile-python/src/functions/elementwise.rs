@@ -10,19 +10,17 @@ use crate::operand::{ArrayLike, Value, device_among, to_array, to_pair};
 
 super::exports!(select clip round divmod angle sinc nan_to_num isclose allclose array_equal);
 
-/// `x` where `condition` holds and `y` elsewhere, like `numpy.where`.
+/// `x` where `condition` holds and `y` elsewhere, or with neither `nonzero(condition)`.
 #[pyfunction(name = "where", signature = (condition, x = None, y = None, /))]
 fn select<'py>(
     condition: &Object<'py>,
     x: Option<&Object<'py>>,
     y: Option<&Object<'py>>,
-) -> Result<PyArray> {
+) -> Result<Object<'py>> {
+    let py = condition.py();
     let (x, y) = match (x, y) {
         (Some(x), Some(y)) => (x, y),
-        (None, None) => raise!(
-            NotImplemented,
-            "where(condition) is not supported; give x and y"
-        ),
+        (None, None) => return Ok(super::positions::nonzero(py, condition.extract()?)?.into_any()),
         _ => raise!(
             Value,
             "where: either both or neither of x and y should be given"
@@ -31,7 +29,8 @@ fn select<'py>(
     let device = device_among([condition, x, y]);
     let value = |object| Value::new(object, None, device);
     let (condition, x, y) = (value(condition)?, value(x)?, value(y)?);
-    Ok(fusile::select(condition.operand(), x.operand(), y.operand())?.into())
+    let chosen = fusile::select(condition.operand(), x.operand(), y.operand())?;
+    Ok(Bound::new(py, PyArray::from(chosen))?.into_any())
 }
 
 /// `a`, raised to a lower bound and then lowered to an upper one, like `numpy.clip`.

@@ -2,11 +2,15 @@
 #![allow(clippy::too_many_arguments)]
 
 mod calculus;
+mod counting;
 mod creation;
+mod cumulative;
 mod elementwise;
 mod evaluation;
 mod joining;
 mod layout;
+pub(crate) mod picking;
+mod positions;
 mod products;
 pub(crate) mod reductions;
 pub(crate) mod shaping;
@@ -26,11 +30,15 @@ use exports;
 
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     calculus::register(module)?;
+    counting::register(module)?;
     creation::register(module)?;
+    cumulative::register(module)?;
     elementwise::register(module)?;
     evaluation::register(module)?;
     joining::register(module)?;
     layout::register(module)?;
+    picking::register(module)?;
+    positions::register(module)?;
     products::register(module)?;
     reductions::register(module)?;
     shaping::register(module)

@@ -8,6 +8,7 @@ use crate::arguments::{self, Integers, Object, deliver};
 use crate::dtype::{DTypeLike, asked};
 use crate::error::{Result, raise};
 use crate::ndarray::PyArray;
+use crate::ndarray::selection::{REDUCTIONS, Selection};
 use crate::operand::{ArrayLike, Value, to_array};
 
 super::exports!(sum prod min max any all mean variance deviation argmin argmax ptp count_nonzero
@@ -28,6 +29,17 @@ pub(crate) struct Keywords<'py> {
 }
 
 impl<'py> Keywords<'py> {
+    /// The array to reduce. For all of `x[mask]` that is `x`, with the mask as `where`.
+    fn operand(mut self, name: &str, a: &Object<'py>) -> Result<(Array, Self)> {
+        let is_plain = self.axis.is_none() && !self.keepdims && self.r#where.is_none();
+        let Some(masked) = Selection::pending(a).filter(|_| is_plain && REDUCTIONS.contains(&name))
+        else {
+            return Ok((to_array(a, None, None)?, self));
+        };
+        self.r#where = Some(Bound::new(a.py(), PyArray::from(masked.mask()?))?.into_any());
+        Ok((masked.values().clone(), self))
+    }
+
     pub(crate) fn reduce(
         self,
         py: Python<'py>,
@@ -66,11 +78,12 @@ macro_rules! reductions {
         #[allow(clippy::needless_update)]
         fn $name<'py>(
             py: Python<'py>,
-            a: ArrayLike,
+            a: &Object<'py>,
             axis: Option<Integers>,
             $($keyword: $kind),*
         ) -> Result<Object<'py>> {
             let keywords = Keywords { axis, $($keyword,)* ..Keywords::default() };
+            let (a, keywords) = keywords.operand(stringify!($name), a)?;
             keywords.reduce(py, stringify!($name), &a, &|over| a.$name(over))
         }
     };

@@ -2,8 +2,10 @@
 
 mod conversions;
 mod flags;
-mod index;
+mod flat;
+pub(crate) mod index;
 mod operators;
+pub(crate) mod selection;
 mod slots;
 
 use fusile::Array;
@@ -14,8 +16,9 @@ use crate::arguments::Object;
 use crate::error::Result;
 
 /// Functions that are also methods, with the array as their first argument.
-const METHODS: &str = "all any argmax argmin astype clip copy diagonal dot max mean min prod \
-                       ravel round squeeze std sum swapaxes trace var";
+const METHODS: &str = "all any argmax argmin astype choose clip copy cumprod cumsum diagonal dot \
+                       max mean min nonzero prod put ravel repeat round squeeze std sum swapaxes \
+                       take trace var";
 
 /// An n-dimensional array on a device. It behaves as NumPy's does, but operations on it are only
 /// recorded, and run fused when a value is needed.
@@ -83,5 +86,5 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     for name in METHODS.split_whitespace() {
         class.setattr(name, Method(module.getattr(name)?.unbind()))?;
     }
-    Ok(())
+    selection::register(module)
 }

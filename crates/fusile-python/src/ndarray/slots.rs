@@ -6,10 +6,11 @@ use fusile::{Device, Number};
 use numpy::PyArrayDescr;
 use pyo3::prelude::*;
 use pyo3::pyclass::CompareOp;
-use pyo3::types::{PyComplex, PyDict, PyFloat, PyInt, PyNone, PyTuple};
+use pyo3::types::{PyComplex, PyDict, PyFloat, PyInt, PyNone, PySlice, PyTuple};
 
 use super::PyArray;
 use super::flags::Flags;
+use super::flat::Flat;
 use super::index::{Key, Rows};
 use super::operators::{Mutable, comparison};
 use crate::arguments::{Integers, Object, target, write_result};
@@ -269,15 +270,39 @@ impl PyArray {
             .call_method1("namespace", (api_version,))
     }
 
-    fn __getitem__(&self, key: &Object<'_>) -> Result<Self> {
+    fn __getitem__<'py>(&self, key: &Object<'py>) -> Result<Object<'py>> {
+        let parsed = Key::new(key, self.array.device())?;
         match self.is_scalar {
-            true => Key::new(key)?.get(&self.viewable()?),
-            false => Key::new(key)?.get(&self.array),
+            true => parsed.get_lazily(key.py(), &self.viewable()?),
+            false => parsed.get_lazily(key.py(), &self.array),
         }
     }
 
     fn __setitem__(slf: &Bound<'_, Self>, key: &Object<'_>, value: &Object<'_>) -> Result<()> {
-        assign(&Key::new(key)?.view(target("assignment", slf)?)?, value)
+        let array = target("assignment", slf)?;
+        Key::new(key, array.device())?.set(array, value)
+    }
+
+    /// The elements in C order, to iterate over, read and write as a vector.
+    #[getter]
+    fn flat(&self) -> Result<Flat> {
+        Flat::new(self.viewable()?)
+    }
+
+    #[setter]
+    fn set_flat(slf: &Bound<'_, Self>, value: &Object<'_>) -> Result<()> {
+        Flat::set(target("flat", slf)?, &PySlice::full(slf.py()), value)
+    }
+
+    /// The slices along an axis at which a vector is not zero.
+    #[pyo3(signature = (condition, axis = None, out = None))]
+    fn compress<'py>(
+        slf: &Bound<'py, Self>,
+        condition: &Object<'py>,
+        axis: Option<isize>,
+        out: Option<&Object<'py>>,
+    ) -> Result<Object<'py>> {
+        crate::functions::picking::compress(condition, slf, axis, out)
     }
 
     fn __delitem__(&self, _key: &Object<'_>) -> Result<()> {

@@ -226,6 +226,7 @@ fn open(address: Address) -> Result<Device> {
     if let Some(device) = find(address) {
         return Ok(device);
     }
+    settings::deterministic()?;
     let (threads, limit) = (threads::pool()?, settings::memory_limit()?);
     let backend = match address {
         Address::Cpu => fusile_cpu::open_on(threads.clone()),

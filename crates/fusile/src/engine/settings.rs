@@ -37,6 +37,12 @@ pub(super) fn memory_limit() -> Result<Option<u64>> {
     )
 }
 
+/// Whether sums of floats that a GPU would make with atomics must repeat from run to run.
+pub(crate) fn deterministic() -> Result<bool> {
+    let parse = |text: &str| matches!(text, "0" | "1").then_some(text == "1");
+    Ok(setting("FUSILE_DETERMINISTIC", "0 or 1", parse)?.unwrap_or(false))
+}
+
 pub(super) fn cache_dir() -> Option<PathBuf> {
     std::env::var_os("FUSILE_CACHE_DIR")
         .filter(|path| !path.is_empty())

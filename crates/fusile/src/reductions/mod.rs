@@ -87,7 +87,7 @@ pub(crate) fn accumulator(dtype: DType) -> DType {
     }
 }
 
-fn combine(op: ReduceOp, a: &Array, b: &Array) -> Result<Array> {
+pub(crate) fn combine(op: ReduceOp, a: &Array, b: &Array) -> Result<Array> {
     match op {
         ReduceOp::Sum => add(a, b),
         ReduceOp::Prod => multiply(a, b),

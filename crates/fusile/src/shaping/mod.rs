@@ -21,7 +21,7 @@ type Axis = (usize, i64);
 const UNIT: Axis = (1, 0);
 
 impl Array {
-    fn axis(&self, position: usize) -> Axis {
+    pub(crate) fn axis(&self, position: usize) -> Axis {
         let Layout { shape, index } = &self.layout;
         (shape[position], index.strides[position])
     }

@@ -1,0 +1,172 @@
+//! Writes to rows of a cell.
+
+use fusile_ir::kernel::ReduceOp;
+use fusile_ir::routine::{Routine, Scatter, Sort};
+use fusile_ir::{DType, Result};
+
+use super::indices::{Faults, Indices};
+use super::nonzero::flatnonzero;
+use super::places::Places;
+use crate::engine::checks::Lasting;
+use crate::engine::recorder::unbroken;
+use crate::engine::settings;
+use crate::primitives::{assign, gather, routine, segment_reduce};
+use crate::reductions::{accumulator, combine};
+use crate::{Array, concatenate, diff, full, not_equal, ones, s};
+
+/// What a scatter does with its values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Writing {
+    /// Replaces rows, where the last value for a row stays.
+    Replace,
+    /// Replaces rows, none of which is named twice.
+    Distinct,
+    /// Joins each value to the element there.
+    Combine(ReduceOp),
+}
+
+/// Some rows of a cell, were it a matrix of `width` columns.
+pub(super) struct Rows {
+    pub cell: Array,
+    /// A vector of int32 or int64, not empty. A position outside the matrix is skipped.
+    pub positions: Array,
+    pub width: usize,
+    /// If one of these fails, nothing is written.
+    pub faults: Faults,
+}
+
+/// Positions sorted into runs of equal ones.
+pub(super) struct Groups {
+    /// The positions, rising.
+    pub sorted: Array,
+    /// Where each of those was. Equal ones keep their order.
+    pub order: Array,
+    /// Whether each is the first of its run.
+    pub is_first: Array,
+}
+
+/// Joins `values` to the elements of `target`, which is all of its cell, at int32 or int64
+/// `positions` counted in C order. Those outside the target are skipped. There is one value, or
+/// one for each position.
+pub fn scatter_reduce(
+    op: ReduceOp,
+    target: &Array,
+    positions: &Array,
+    values: &Array,
+) -> Result<()> {
+    if positions.size() == 0 || target.size() == 0 {
+        return Ok(());
+    }
+    let (cell, positions, faults) = (target.clone(), positions.ravel()?, Faults::default());
+    let rows = Rows {
+        cell,
+        positions,
+        width: 1,
+        faults,
+    };
+    rows.scatter(&values.astype(target.dtype())?, Writing::Combine(op))
+}
+
+impl Rows {
+    /// Writes `values`, of the cell's dtype: a single one, or a row for each position.
+    pub fn scatter(&self, values: &Array, writing: Writing) -> Result<()> {
+        match writing {
+            Writing::Combine(op) if !self.device_combines(op)? => self.combine_sorted(op, values),
+            _ => self.scatter_at(self.positions.clone(), values, writing),
+        }
+    }
+
+    /// Writes to these rows instead.
+    pub fn scatter_at(&self, positions: Array, values: &Array, writing: Writing) -> Result<()> {
+        let (cell, width) = (&self.cell, self.width);
+        unbroken(cell.device(), || {
+            let positions = self
+                .faults
+                .attach(self.faults.void(positions)?, Lasting::Once)?;
+            let scatter = Scatter {
+                combine: match writing {
+                    Writing::Combine(op) => Some(op),
+                    _ => None,
+                },
+                dtype: cell.dtype(),
+                index: positions.dtype(),
+                rows: cell.size() / width,
+                width,
+                count: positions.size(),
+                single_value: values.size() == 1,
+                distinct: writing == Writing::Distinct,
+            };
+            let operands = [cell, &positions, values];
+            let new = routine(Routine::Scatter(scatter), &operands, &[cell.shape()])?;
+            assign(cell, (&new[0]).into())
+        })
+    }
+
+    fn device_combines(&self, op: ReduceOp) -> Result<bool> {
+        let dtype = self.cell.dtype();
+        if self.cell.device().backend().info().is_host {
+            return Ok(dtype != DType::Float16);
+        }
+        let order_shows = op == ReduceOp::Sum && !dtype.is_integer();
+        Ok(Scatter::is_atomic(op, dtype) && !(order_shows && settings::deterministic()?))
+    }
+
+    /// Reduces each row's values in a fixed order, then writes each row once.
+    fn combine_sorted(&self, op: ReduceOp, values: &Array) -> Result<()> {
+        let Groups {
+            sorted,
+            order,
+            is_first,
+        } = Groups::of(&self.positions)?;
+        let starts = flatnonzero(&is_first)?;
+        let offsets = concatenate(&[&starts, &full(&[1], order.size(), &starts)?], 0)?;
+        let longest = diff(&offsets, 1, 0)?.max(..)?.to_vec::<i64>()?[0] as usize;
+        let dtype = self.cell.dtype();
+        let values = self.values_at(values, &order)?.astype(accumulator(dtype))?;
+        let totals = segment_reduce(op, &values, &offsets, longest)?;
+        let rows = gather(&sorted, &starts)?;
+        let new = combine(op, &self.read(&rows)?, &totals)?.astype(dtype)?;
+        self.scatter_at(rows, &new, Writing::Distinct)
+    }
+
+    /// The matrix of the values that go with the positions numbered `which`.
+    pub fn values_at(&self, values: &Array, which: &Array) -> Result<Array> {
+        match values.size() {
+            1 => values.ravel()?.broadcast_to(&[which.size(), self.width]),
+            _ => self.rows_of(values, which),
+        }
+    }
+
+    /// The matrix of these rows of the cell. One outside it reads some other row.
+    pub fn read(&self, rows: &Array) -> Result<Array> {
+        self.rows_of(&self.cell, rows)
+    }
+
+    fn rows_of(&self, elements: &Array, rows: &Array) -> Result<Array> {
+        let count = elements.size() / self.width;
+        let matrix = elements.reshape_exactly(&[count, self.width])?;
+        Places::along(&matrix, 0, Indices::within(rows.clone(), count))?.read()
+    }
+}
+
+impl Groups {
+    pub fn of(keys: &Array) -> Result<Self> {
+        let (dtype, len) = (keys.dtype(), keys.size());
+        let sort = Sort {
+            dtype,
+            rows: 1,
+            len,
+            keys: true,
+            order: true,
+        };
+        let results = routine(Routine::Sort(sort), &[keys], &[&[len], &[len]])?;
+        let (sorted, order) = (results[0].clone(), results[1].clone());
+        let changes = not_equal(&sorted.slice(s![1..])?, &sorted.slice(s![..-1])?)?;
+        let is_first = concatenate(&[&ones(&[1], &changes)?, &changes], 0)?;
+        Ok(Self {
+            sorted,
+            order,
+            is_first,
+        })
+    }
+}
