@@ -143,6 +143,26 @@ def matmul(shrink):
     return formula(workloads.product, left, right, sampled=left[SAMPLE] @ right, memory_bound=False)
 
 
+def sort_keys(shrink):
+    return np.random.default_rng(0).uniform(-1, 1, 10**8 // shrink**2)
+
+
+@row
+def sort(shrink):
+    return formula(workloads.sort, sort_keys(shrink), tolerance=0, memory_bound=False)
+
+
+@row
+def argsort(shrink):
+    return formula(workloads.argsort, sort_keys(shrink), tolerance=0, memory_bound=False)
+
+
+@row
+def argsort_small_integers(shrink):
+    keys = (abs(sort_keys(shrink)) * 1e6).astype("int64")
+    return formula(workloads.argsort, keys, tolerance=0, memory_bound=False)
+
+
 @row
 def sparse_product(shrink):
     matrix = poisson(2048 // shrink)

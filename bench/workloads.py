@@ -71,6 +71,15 @@ def product(xp, left, right):
     return left @ right
 
 
+def sort(xp, x):
+    return xp.msort(x) if xp.__name__ == "torch" else xp.sort(x)
+
+
+def argsort(xp, x):
+    """CuPy's is stable without being asked."""
+    return xp.argsort(x) if xp.__name__ == "cupy" else xp.argsort(x, stable=True)
+
+
 def cg_by_hand(xp, matrix, b, rounds):
     """Conjugate gradient as a plain loop, in which nothing reads `x` until the end."""
     x = xp.zeros_like(b)

@@ -355,6 +355,149 @@ def diff(
     append: ArrayLike | None = None,
 ) -> ndarray: ...
 
+# Sorting
+def sort(
+    a: ArrayLike,
+    axis: int | None = -1,
+    kind: str | None = None,
+    order: None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool | None = None,
+) -> ndarray: ...
+def argsort(
+    a: ArrayLike,
+    axis: int | None = -1,
+    kind: str | None = None,
+    order: None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool | None = None,
+) -> ndarray: ...
+def sort_in_place(
+    a: ndarray,
+    axis: int = -1,
+    kind: str | None = None,
+    order: None = None,
+    *,
+    stable: bool | None = None,
+    descending: bool | None = None,
+) -> None: ...
+def partition(
+    a: ArrayLike,
+    kth: _Integers,
+    axis: int | None = -1,
+    kind: str = "introselect",
+    order: None = None,
+) -> ndarray: ...
+def argpartition(
+    a: ArrayLike,
+    kth: _Integers,
+    axis: int | None = -1,
+    kind: str = "introselect",
+    order: None = None,
+) -> ndarray: ...
+def partition_in_place(
+    a: ndarray, kth: _Integers, axis: int = -1, kind: str = "introselect", order: None = None
+) -> None: ...
+def lexsort(keys: _Pieces, axis: int = -1) -> ndarray: ...
+def searchsorted(
+    a: ArrayLike, v: ArrayLike, side: str = "left", sorter: ArrayLike | None = None
+) -> ndarray: ...
+def digitize(x: ArrayLike, bins: ArrayLike, right: bool = False) -> ndarray: ...
+def isin(
+    element: ArrayLike,
+    test_elements: ArrayLike,
+    assume_unique: bool = False,
+    invert: bool = False,
+    *,
+    kind: str | None = None,
+) -> ndarray: ...
+def interp(
+    x: ArrayLike,
+    xp: ArrayLike,
+    fp: ArrayLike,
+    left: ArrayLike | None = None,
+    right: ArrayLike | None = None,
+    period: float | None = None,
+) -> ndarray: ...
+def median(
+    a: ArrayLike,
+    axis: _Integers | None = None,
+    out: ndarray | None = None,
+    overwrite_input: bool = False,
+    keepdims: bool = False,
+) -> ndarray: ...
+def nanmedian(
+    a: ArrayLike,
+    axis: _Integers | None = None,
+    out: ndarray | None = None,
+    overwrite_input: bool = False,
+    keepdims: bool = False,
+) -> ndarray: ...
+def quantile(
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: _Integers | None = None,
+    out: ndarray | None = None,
+    overwrite_input: bool = False,
+    method: str = "linear",
+    keepdims: bool = False,
+    *,
+    weights: None = None,
+) -> ndarray: ...
+def nanquantile(
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: _Integers | None = None,
+    out: ndarray | None = None,
+    overwrite_input: bool = False,
+    method: str = "linear",
+    keepdims: bool = False,
+    *,
+    weights: None = None,
+) -> ndarray: ...
+def percentile(
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: _Integers | None = None,
+    out: ndarray | None = None,
+    overwrite_input: bool = False,
+    method: str = "linear",
+    keepdims: bool = False,
+    *,
+    weights: None = None,
+) -> ndarray: ...
+def nanpercentile(
+    a: ArrayLike,
+    q: ArrayLike,
+    axis: _Integers | None = None,
+    out: ndarray | None = None,
+    overwrite_input: bool = False,
+    method: str = "linear",
+    keepdims: bool = False,
+    *,
+    weights: None = None,
+) -> ndarray: ...
+
+# Sets
+def unique(
+    ar: ArrayLike,
+    return_index: bool = False,
+    return_inverse: bool = False,
+    return_counts: bool = False,
+    axis: int | None = None,
+    *,
+    equal_nan: bool = True,
+    sorted: bool = True,
+) -> Any: ...
+def union1d(ar1: ArrayLike, ar2: ArrayLike) -> ndarray: ...
+def intersect1d(
+    ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False, return_indices: bool = False
+) -> Any: ...
+def setdiff1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> ndarray: ...
+def setxor1d(ar1: ArrayLike, ar2: ArrayLike, assume_unique: bool = False) -> ndarray: ...
+
 # Reductions
 def sum(
     a: ArrayLike,
@@ -732,6 +875,11 @@ class ndarray:
     any = any
     argmax = argmax
     argmin = argmin
+    argpartition = argpartition
+    argsort = argsort
+    partition = partition_in_place
+    searchsorted = searchsorted
+    sort = sort_in_place
     astype = astype
     clip = clip
     copy = copy

@@ -220,6 +220,14 @@ def join(b):
     b.define(f"xp.{function}([{', '.join(['{}'] * len(pieces))}], {axis})", *pieces)
 
 
+@move(2)
+def sort(b):
+    x = b.pick(1)
+    axis = b.rng.randrange(len(b.shape_of(x)))
+    function = b.rng.choice(["sort", "argsort"])
+    b.define(f"xp.{function}({{}}, {axis}, stable=True)", x, rule=rules.sorting)
+
+
 def with_tame_operand(b, x, attempt):
     """`attempt(x)`, or failing that, the same on small whole numbers or flags made from `x`."""
     for template in (None, "xp.clip(xp.rint({}.real), -3, 3)", "{}.real > 0"):

@@ -70,6 +70,12 @@ def no_negative_zero(*operands):
     return True
 
 
+def sorting(x):
+    """A last bit can change the order."""
+    require(x.memory.exact)
+    return True
+
+
 def ordering(*operands):
     require(if_real(*operands))
     return True

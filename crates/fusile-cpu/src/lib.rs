@@ -13,6 +13,7 @@ mod memory;
 mod pool;
 mod program;
 mod run;
+mod sort;
 mod vector;
 
 use std::num::NonZero;
@@ -112,6 +113,7 @@ impl Device for Cpu {
             Routine::Scan(scan) => indexing::scan::prepare(scan, pool),
             Routine::Compact(compact) => Some(indexing::compact::prepare(compact, pool)),
             Routine::Scatter(scatter) => indexing::scatter::prepare(scatter, pool),
+            Routine::Sort(sort) => Some(Box::new(sort::Sorter::new(sort, pool))),
             _ => None,
         })
     }

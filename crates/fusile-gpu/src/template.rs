@@ -87,7 +87,6 @@ pub struct Job {
 
 impl Job {
     /// Sets aside a part of the workspace, and gives the byte at which it starts.
-    #[allow(dead_code)]
     pub fn reserve(&mut self, bytes: usize) -> usize {
         let start = self.workspace_bytes;
         self.workspace_bytes += bytes.next_multiple_of(fusile_ir::device::ALIGNMENT);

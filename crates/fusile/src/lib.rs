@@ -22,6 +22,7 @@ mod products;
 mod reductions;
 mod shaping;
 mod signals;
+mod sorting;
 mod transfer;
 
 pub use array::Array;
@@ -50,11 +51,17 @@ pub use reductions::Reduction;
 pub use reductions::weighted::{average, corrcoef, cov};
 pub use shaping::diagonals::{diag, fill_diagonal, trace};
 pub use shaping::extending::{Padding, pad, tile};
+pub use reductions::quantiles::QuantileMethod;
 pub use shaping::indexing::{Index, Slice};
 pub use shaping::joining::{concatenate, diff, hstack, roll, stack, vstack};
 pub use shaping::splitting::{sliding_window_view, split, split_at};
 pub use shaping::views::broadcast_arrays;
 pub use signals::{Overlap, convolve, correlate, hamming, hanning};
+pub use sorting::sets::{Unique, intersect1d, setdiff1d, setxor1d, union1d, unique, unique_all, unique_along, unique_counts};
+pub use sorting::{
+    Direction, Side, argpartition, argsort, digitize, interp, interp_periodic, isin, lexsort,
+    partition, searchsorted, sort,
+};
 
 /// What fusile's other crates build on. Unstable: it may change in any release.
 #[doc(hidden)]
@@ -78,5 +85,6 @@ pub mod internal {
     pub use crate::picking::scatter::scatter_reduce;
     pub use crate::picking::taking::cycled;
     pub use crate::primitives::*;
+    pub use crate::sorting::sets::first_places;
     pub use crate::transfer::{download, upload};
 }

@@ -46,6 +46,7 @@ macro_rules! inlined {
         std::convert::identity(#[inline(always)] $($closure)*)
     };
 }
+pub(crate) use inlined;
 
 pub mod arithmetic;
 pub mod cast;

@@ -12,6 +12,8 @@
 #define GROUP blockIdx.x
 #define BARRIER() __syncthreads()
 #define LOCAL_INCREMENT(counter) atomicAdd(counter, 1)
+#define LOCAL_OR(word, bits) atomicOr(word, bits)
+#define COUNT_BITS(word) __popc(word)
 #define MULTIPLY_HIGH(a, b) __umulhi(a, b)
 #define F32_BITS(x) __float_as_uint(x)
 #define F32_FROM_BITS(x) __uint_as_float(x)

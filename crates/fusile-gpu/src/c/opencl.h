@@ -16,6 +16,8 @@
 #define GROUP get_group_id(0)
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define LOCAL_INCREMENT(counter) atomic_inc(counter)
+#define LOCAL_OR(word, bits) atomic_or(word, bits)
+#define COUNT_BITS(word) popcount(word)
 #define MULTIPLY_HIGH(a, b) mul_hi(a, b)
 #define F32_BITS(x) as_uint(x)
 #define F32_FROM_BITS(x) as_float(x)

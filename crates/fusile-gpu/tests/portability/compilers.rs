@@ -56,6 +56,7 @@ fn compile_everything(
     sources.extend(DType::ALL.map(|dtype| program(&catalogue::of_dtype(dtype), &capabilities)));
     sources
         .extend(catalogue::MATRIX_DTYPES.map(|dtype| offline::matmul_source(dtype, &capabilities)));
+    sources.extend(crate::sorts::sources(&capabilities));
     for source in sources {
         inspect(&compile(&source).unwrap_or_else(|log| panic!("{log}")));
     }

@@ -8,4 +8,5 @@ mod hip_driver;
 mod hip_headers;
 mod oclgrind;
 mod opencl;
+mod sorts;
 mod tools;

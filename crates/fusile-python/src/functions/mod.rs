@@ -13,7 +13,10 @@ pub(crate) mod picking;
 mod positions;
 mod products;
 pub(crate) mod reductions;
+mod quantiles;
+mod sets;
 pub(crate) mod shaping;
+mod sorting;
 
 use pyo3::prelude::*;
 
@@ -40,6 +43,9 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     picking::register(module)?;
     positions::register(module)?;
     products::register(module)?;
+    quantiles::register(module)?;
     reductions::register(module)?;
+    sets::register(module)?;
+    sorting::register(module)?;
     shaping::register(module)
 }

@@ -16,9 +16,9 @@ use crate::arguments::Object;
 use crate::error::Result;
 
 /// Functions that are also methods, with the array as their first argument.
-const METHODS: &str = "all any argmax argmin astype choose clip copy cumprod cumsum diagonal dot \
-                       max mean min nonzero prod put ravel repeat round squeeze std sum swapaxes \
-                       take trace var";
+const METHODS: &str = "all any argmax argmin argpartition argsort astype choose clip copy cumprod \
+                       cumsum diagonal dot max mean min nonzero prod put ravel repeat round \
+                       searchsorted squeeze std sum swapaxes take trace var";
 
 /// An n-dimensional array on a device. It behaves as NumPy's does, but operations on it are only
 /// recorded, and run fused when a value is needed.
@@ -85,6 +85,10 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     let class = module.py().get_type::<PyArray>();
     for name in METHODS.split_whitespace() {
         class.setattr(name, Method(module.getattr(name)?.unbind()))?;
+    }
+    for name in ["sort", "partition"] {
+        let function = module.getattr(format!("{name}_in_place"))?;
+        class.setattr(name, Method(function.unbind()))?;
     }
     selection::register(module)
 }

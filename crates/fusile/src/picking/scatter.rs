@@ -1,7 +1,7 @@
 //! Writes to rows of a cell.
 
 use fusile_ir::kernel::ReduceOp;
-use fusile_ir::routine::{Routine, Scatter, Sort};
+use fusile_ir::routine::{Routine, Scatter};
 use fusile_ir::{DType, Result};
 
 use super::indices::{Faults, Indices};
@@ -11,6 +11,8 @@ use crate::engine::checks::Lasting;
 use crate::engine::recorder::unbroken;
 use crate::engine::settings;
 use crate::primitives::{assign, gather, routine, segment_reduce};
+use crate::sorting::sets::starts_run;
+use crate::sorting::sorted_with_order;
 use crate::reductions::{accumulator, combine};
 use crate::{Array, concatenate, diff, full, not_equal, ones, s};
 
@@ -151,18 +153,8 @@ impl Rows {
 
 impl Groups {
     pub fn of(keys: &Array) -> Result<Self> {
-        let (dtype, len) = (keys.dtype(), keys.size());
-        let sort = Sort {
-            dtype,
-            rows: 1,
-            len,
-            keys: true,
-            order: true,
-        };
-        let results = routine(Routine::Sort(sort), &[keys], &[&[len], &[len]])?;
-        let (sorted, order) = (results[0].clone(), results[1].clone());
-        let changes = not_equal(&sorted.slice(s![1..])?, &sorted.slice(s![..-1])?)?;
-        let is_first = concatenate(&[&ones(&[1], &changes)?, &changes], 0)?;
+        let (sorted, order) = sorted_with_order(&keys.ravel()?)?;
+        let is_first = starts_run(&sorted, false)?;
         Ok(Self {
             sorted,
             order,

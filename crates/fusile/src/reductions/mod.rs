@@ -3,6 +3,7 @@
 mod extremes;
 mod options;
 mod skipping_nan;
+pub(crate) mod quantiles;
 mod statistics;
 mod ufuncs;
 pub(crate) mod weighted;
