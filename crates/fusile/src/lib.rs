@@ -48,16 +48,19 @@ pub use picking::nonzero::{argwhere, flatnonzero, nonzero};
 pub use picking::taking::{OutOfRange, choose};
 pub use products::{cross, dot, kron, matmul, outer, vdot, vecdot};
 pub use reductions::Reduction;
+pub use reductions::quantiles::QuantileMethod;
 pub use reductions::weighted::{average, corrcoef, cov};
 pub use shaping::diagonals::{diag, fill_diagonal, trace};
 pub use shaping::extending::{Padding, pad, tile};
-pub use reductions::quantiles::QuantileMethod;
 pub use shaping::indexing::{Index, Slice};
 pub use shaping::joining::{concatenate, diff, hstack, roll, stack, vstack};
 pub use shaping::splitting::{sliding_window_view, split, split_at};
 pub use shaping::views::broadcast_arrays;
 pub use signals::{Overlap, convolve, correlate, hamming, hanning};
-pub use sorting::sets::{Unique, intersect1d, setdiff1d, setxor1d, union1d, unique, unique_all, unique_along, unique_counts};
+pub use sorting::sets::{
+    Unique, intersect1d, setdiff1d, setxor1d, union1d, unique, unique_all, unique_along,
+    unique_counts,
+};
 pub use sorting::{
     Direction, Side, argpartition, argsort, digitize, interp, interp_periodic, isin, lexsort,
     partition, searchsorted, sort,

@@ -52,7 +52,10 @@ impl<B: Bits> Row<'_, B> {
         if let Some(ranks) = goal.ranks {
             gather_ties(words, ranks, place_bits);
         }
-        let goal = Goal { ranks: None, ..goal };
+        let goal = Goal {
+            ranks: None,
+            ..goal
+        };
         for run in words.chunk_by_mut(|a, b| (a ^ b) >> place_bits == 0) {
             if let [word] = run {
                 *word = place(*word);
@@ -78,7 +81,10 @@ fn gather_ties(words: &mut [i64], ranks: &[usize], place_bits: u32) {
     let places = (1 << place_bits) - 1;
     let mut start = 0;
     for (i, &rank) in ranks.iter().enumerate() {
-        let (word, end) = (words[rank], ranks.get(i + 1).map_or(words.len(), |&next| next));
+        let (word, end) = (
+            words[rank],
+            ranks.get(i + 1).map_or(words.len(), |&next| next),
+        );
         quick::partition(&mut words[start..rank], word & !places);
         start = match (word | places).checked_add(1) {
             Some(greater) => rank + 1 + quick::partition(&mut words[rank + 1..end], greater),

@@ -11,10 +11,10 @@ use crate::engine::checks::Lasting;
 use crate::engine::recorder::unbroken;
 use crate::engine::settings;
 use crate::primitives::{assign, gather, routine, segment_reduce};
+use crate::reductions::{accumulator, combine};
 use crate::sorting::sets::starts_run;
 use crate::sorting::sorted_with_order;
-use crate::reductions::{accumulator, combine};
-use crate::{Array, concatenate, diff, full, not_equal, ones, s};
+use crate::{Array, concatenate, diff, full};
 
 /// What a scatter does with its values.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,8 +2,8 @@
 
 mod extremes;
 mod options;
-mod skipping_nan;
 pub(crate) mod quantiles;
+mod skipping_nan;
 mod statistics;
 mod ufuncs;
 pub(crate) mod weighted;

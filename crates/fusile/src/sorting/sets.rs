@@ -25,14 +25,14 @@ pub struct Unique {
 
 /// Whether each element of a sorted vector differs from the one before it.
 pub(crate) fn starts_run(sorted: &Array, equal_nan: bool) -> Result<Array> {
-        let (earlier, later) = (sorted.slice_axis(0, ..-1)?, sorted.slice_axis(0, 1..)?);
-        let mut differs = not_equal(&earlier, &later)?;
-        if equal_nan {
-            // Only NaNs follow a NaN.
-            differs = (&differs & &equal(&earlier, &earlier)?)?;
-        }
-        let first = ones(&[sorted.size().min(1)], &differs)?;
-        concatenate(&[&first, &differs], 0)
+    let (earlier, later) = (sorted.slice_axis(0, ..-1)?, sorted.slice_axis(0, 1..)?);
+    let mut differs = not_equal(&earlier, &later)?;
+    if equal_nan {
+        // Only NaNs follow a NaN.
+        differs = (&differs & &equal(&earlier, &earlier)?)?;
+    }
+    let first = ones(&[sorted.size().min(1)], &differs)?;
+    concatenate(&[&first, &differs], 0)
 }
 
 /// The runs of equal elements in a sorted vector.
@@ -135,7 +135,11 @@ pub fn first_places(x: &Array, values: &Array) -> Result<Array> {
 /// The distinct elements of `a` that `b` lacks, like `numpy.setdiff1d`. They rise, unless `a` is
 /// said to be distinct already and so keeps its order.
 pub fn setdiff1d(a: &Array, b: &Array, assume_unique: bool) -> Result<Array> {
-    let distinct = if assume_unique { a.ravel()? } else { unique(a)? };
+    let distinct = if assume_unique {
+        a.ravel()?
+    } else {
+        unique(a)?
+    };
     gather(&distinct, &flatnonzero(&isin(&distinct, b, true)?)?)
 }
 
