@@ -6,6 +6,8 @@ import pytest
 
 # Otherwise PoCL compiles each kernel a second time, for its work-group size.
 os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
+# SciPy reads this once, when it is imported.
+os.environ.setdefault("SCIPY_ARRAY_API", "1")
 
 import fusile as fl
 

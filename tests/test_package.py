@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import name_table
 from comparing import same
 
 import fusile as fl
@@ -25,6 +26,10 @@ def test_public_names_are_numpys_or_listed_here():
     assert ufuncs <= set(fl.__all__)
     for name in ufuncs:
         assert getattr(fl, name).nin == getattr(np, name).nin
+
+
+def test_table_of_names_is_current():
+    assert name_table.PAGE.read_text("utf-8") == name_table.page(), "run tests/name_table.py"
 
 
 def test_stubs_match_the_native_module():

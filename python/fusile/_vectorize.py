@@ -32,7 +32,7 @@ class vectorize:
         cache: bool = False,
         signature: str | None = None,
     ) -> None:
-        self._by_item = np.vectorize(pyfunc, otypes, doc, excluded, cache, signature)  # type: ignore[arg-type]
+        self._by_item = np.vectorize(pyfunc, otypes, doc, excluded, cache, signature)
         self._tries_whole = signature is None
         self._has_warned = False
         self.pyfunc = pyfunc
@@ -40,7 +40,7 @@ class vectorize:
         self.__doc__ = self._by_item.__doc__
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        given: dict[int | str, Any] = {**dict(enumerate(args)), **kwargs}
+        given: dict[int | str, Any] = dict([*enumerate(args), *kwargs.items()])
         names = [name for name in given if name not in self._by_item.excluded]
         arrays = beside([given[name] for name in names])
 
