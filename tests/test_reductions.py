@@ -18,7 +18,7 @@ def tolerance(name, dtype):
 @pytest.mark.parametrize("name", [*EXACT, *ROUNDED, "ptp"])
 def test_each_reduction_of_rows_and_of_everything(name):
     def program(xp, x):
-        return getattr(xp, name)(x), getattr(xp, name)(x, axis=1, keepdims=True)
+        return getattr(xp, name)(x), getattr(xp, name)(x, axis=1, keepdims=1)
 
     agree(program, sample((3, 19)), rtol=tolerance(name, float))
 

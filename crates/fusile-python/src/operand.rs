@@ -13,7 +13,7 @@ use crate::ndarray::PyArray;
 use crate::ndarray::selection::Selection;
 
 /// Our array, if `object` is one. For `x[mask]` this reads the count.
-#[inline]
+#[inline(always)]
 pub(crate) fn ours<'a>(object: &'a Bound<'_, PyAny>) -> Option<&'a PyArray> {
     match object.cast_exact::<PyArray>() {
         Ok(array) => Some(array.get()),
@@ -120,7 +120,7 @@ pub(crate) enum Value<'a> {
 impl<'a> Value<'a> {
     /// Python's own numbers have no dtype. Their subclasses, such as `numpy.float64`, do.
     /// `dtype` and `device` are as in [`to_array`].
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(
         object: &'a Bound<'_, PyAny>,
         dtype: Option<DType>,
@@ -157,7 +157,7 @@ impl<'a> Value<'a> {
     }
 
     /// A value that is about to meet `x`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn beside(object: &'a Bound<'_, PyAny>, x: &Array) -> Result<Self> {
         Self::new(object, None, Some(x.device()))
     }

@@ -78,6 +78,7 @@ pub struct Array {
 
 impl Array {
     /// A new array whose value is `node`, which is in the memory of `owner` if there is one.
+    #[inline(always)]
     pub(crate) fn new(
         device: Device,
         graph: &mut Graph,

@@ -4,7 +4,7 @@ use fusile::{Array, DType, Reduction};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use crate::arguments::{self, Integers, Object, deliver};
+use crate::arguments::{self, Integers, Object, deliver, flag};
 use crate::dtype::{DTypeLike, asked};
 use crate::error::{Result, raise};
 use crate::ndarray::PyArray;
@@ -72,7 +72,7 @@ pub(super) fn over(axis: Option<Integers>, keepdims: bool) -> Reduction<'static>
 
 /// Defines reductions that share the keywords after `axis`: their defaults, then their types.
 macro_rules! reductions {
-    (@one $(#[$doc:meta])* $name:ident ($($defaults:tt)*) ($($keyword:ident: $kind:ty),*)) => {
+    (@one $(#[$doc:meta])* $name:ident ($($defaults:tt)*) ($($(#[$how:meta])? $keyword:ident: $kind:ty),*)) => {
         $(#[$doc])*
         #[pyfunction(signature = (a, axis = None, $($defaults)*))]
         #[allow(clippy::needless_update)]
@@ -80,7 +80,7 @@ macro_rules! reductions {
             py: Python<'py>,
             a: &Object<'py>,
             axis: Option<Integers>,
-            $($keyword: $kind),*
+            $($(#[$how])? $keyword: $kind),*
         ) -> Result<Object<'py>> {
             let keywords = Keywords { axis, $($keyword,)* ..Keywords::default() };
             let (a, keywords) = keywords.operand(stringify!($name), a)?;
@@ -94,7 +94,8 @@ macro_rules! reductions {
 
 reductions! {
     (dtype = None, out = None, keepdims = false, initial = None, r#where = None)
-    (dtype: Option<DTypeLike>, out: Given<'py>, keepdims: bool, initial: Given<'py>, r#where: Given<'py>)
+    (dtype: Option<DTypeLike>, out: Given<'py>,
+     #[pyo3(from_py_with = flag)] keepdims: bool, initial: Given<'py>, r#where: Given<'py>)
     /// The sum over the given axes, like `numpy.sum`.
     sum,
     /// The product over the given axes, like `numpy.prod`.
@@ -107,7 +108,8 @@ reductions! {
 
 reductions! {
     (out = None, keepdims = false, initial = None, r#where = None)
-    (out: Given<'py>, keepdims: bool, initial: Given<'py>, r#where: Given<'py>)
+    (out: Given<'py>,
+     #[pyo3(from_py_with = flag)] keepdims: bool, initial: Given<'py>, r#where: Given<'py>)
     /// The least element over the given axes, like `numpy.min`.
     min,
     /// The greatest element over the given axes, like `numpy.max`.
@@ -120,7 +122,7 @@ reductions! {
 
 reductions! {
     (out = None, keepdims = false, *, r#where = None)
-    (out: Given<'py>, keepdims: bool, r#where: Given<'py>)
+    (out: Given<'py>, #[pyo3(from_py_with = flag)] keepdims: bool, r#where: Given<'py>)
     /// Whether any element over the given axes is not zero, like `numpy.any`.
     any,
     /// Whether no element over the given axes is zero, like `numpy.all`.
@@ -129,7 +131,8 @@ reductions! {
 
 reductions! {
     (dtype = None, out = None, keepdims = false, *, r#where = None)
-    (dtype: Option<DTypeLike>, out: Given<'py>, keepdims: bool, r#where: Given<'py>)
+    (dtype: Option<DTypeLike>, out: Given<'py>,
+     #[pyo3(from_py_with = flag)] keepdims: bool, r#where: Given<'py>)
     /// The mean over the given axes, like `numpy.mean`.
     mean,
     /// `mean` of the elements that are not NaN.
@@ -138,7 +141,7 @@ reductions! {
 
 reductions! {
     (out = None, keepdims = false)
-    (out: Given<'py>, keepdims: bool)
+    (out: Given<'py>, #[pyo3(from_py_with = flag)] keepdims: bool)
     /// The position of the first least element, like `numpy.argmin`.
     argmin,
     /// The position of the first greatest element, like `numpy.argmax`.
@@ -153,7 +156,7 @@ reductions! {
 
 reductions! {
     (*, keepdims = false)
-    (keepdims: bool)
+    (#[pyo3(from_py_with = flag)] keepdims: bool)
     /// How many elements over the given axes are not zero.
     count_nonzero,
 }
@@ -173,7 +176,7 @@ macro_rules! spread {
             dtype: Option<DTypeLike>,
             out: Given<'py>,
             ddof: f64,
-            keepdims: bool,
+            #[pyo3(from_py_with = flag)] keepdims: bool,
             r#where: Given<'py>,
             correction: Option<f64>,
         ) -> Result<Object<'py>> {
@@ -250,8 +253,8 @@ fn average<'py>(
 fn cov(
     m: ArrayLike,
     y: Given<'_>,
-    #[pyo3(from_py_with = arguments::flag)] rowvar: bool,
-    #[pyo3(from_py_with = arguments::flag)] bias: bool,
+    #[pyo3(from_py_with = flag)] rowvar: bool,
+    #[pyo3(from_py_with = flag)] bias: bool,
     ddof: Option<isize>,
     fweights: Given<'_>,
     aweights: Given<'_>,
@@ -282,7 +285,7 @@ fn cov(
 fn corrcoef(
     x: ArrayLike,
     y: Given<'_>,
-    #[pyo3(from_py_with = arguments::flag)] rowvar: bool,
+    #[pyo3(from_py_with = flag)] rowvar: bool,
     dtype: Option<DTypeLike>,
 ) -> Result<PyArray> {
     Ok(PyArray::result(

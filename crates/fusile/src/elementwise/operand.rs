@@ -85,7 +85,7 @@ impl<'a> Operand<'a> {
     }
 
     /// As an input of a loop over `dtype`, which an integer without a dtype must fit.
-    #[inline]
+    #[inline(always)]
     pub(super) fn input(&self, dtype: DType) -> Result<Input<'a>> {
         match *self {
             Self::Number(number) => checked_scalar(dtype, number).map(Input::Constant),

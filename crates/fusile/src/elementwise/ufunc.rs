@@ -72,7 +72,7 @@ impl Ufunc {
     }
 
     /// The dtype of the loop that NumPy chooses.
-    #[inline]
+    #[inline(always)]
     fn resolve(self, operands: &[Operand<'_>]) -> Result<DType> {
         // The usual call: floating-point arrays of one dtype, perhaps with a real number.
         let is_real = |number| matches!(number, Number::Int(_) | Number::Float(_));
@@ -153,7 +153,7 @@ impl Ufunc {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(self, operands: &[Operand<'_>], dtype: DType) -> Result<Array> {
         let gives = self.gives(dtype);
         match (self.row().records, operands) {
@@ -186,7 +186,7 @@ impl Ufunc {
 const CAST_FIRST: &str = "; cast with astype first";
 
 /// `func` of one or two operands in a loop over `dtype`.
-#[inline]
+#[inline(always)]
 fn apply(func: Func, operands: &[Operand<'_>], dtype: DType, gives: DType) -> Result<Array> {
     let first = operands[0].input(dtype)?;
     match operands.get(1) {

@@ -150,7 +150,7 @@ impl Recorder {
     }
 
     /// `func` of the operands. On the host it is computed at once if they are known elements.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn map(
         &mut self,
         func: Func,
@@ -191,13 +191,14 @@ impl Recorder {
     }
 
     /// The present value of `x`.
+    #[inline(always)]
     pub(crate) fn read(&mut self, x: &Array) -> NodeId {
         self.read_as(x, &x.layout)
     }
 
     /// The present value of `x` as an elementwise operand: cast, and broadcast to `shape` unless
     /// it is a single element.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn operand(&mut self, x: &Array, dtype: DType, shape: &[usize]) -> NodeId {
         let value = match x.shape().iter().eq(shape) || x.size() == 1 {
             true => self.read(x),
@@ -268,7 +269,7 @@ impl Recorder {
         self.graph.release(old);
     }
 
-    #[inline]
+    #[inline(always)]
     fn read_as(&mut self, x: &Array, layout: &Layout) -> NodeId {
         let base = self.reinterpret(x.cell.node(&self.graph), x.cell_dtype);
         let is_shared = x.cell.is_shared();
@@ -286,7 +287,7 @@ impl Recorder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn view(&mut self, node: NodeId, layout: &Layout) -> NodeId {
         let base = self.graph.node(node);
         if base.shape.iter().eq(&layout.shape) && layout.is_contiguous() {
