@@ -53,7 +53,7 @@ def test_numpys_other_functions_say_that_they_run_on_the_host():
     with pytest.warns(RuntimeWarning, match="fusile has no spacing"):
         np.testing.assert_array_equal(np.spacing(x), np.spacing(HOST))
     with pytest.warns(RuntimeWarning), pytest.raises(ValueError, match="read-only"):
-        np.place(x, HOST > 0, 0)
+        np.modf(x, out=(x, x))
 
 
 def test_namespace():

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
+from comparing import same
 
 import fusile as fl
-from comparing import same
 
 pytestmark = [pytest.mark.sweep, pytest.mark.filterwarnings("error:fusile has no")]
 

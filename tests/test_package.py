@@ -5,9 +5,9 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import name_table
 import numpy as np
 import pytest
-import name_table
 from comparing import same
 
 import fusile as fl
