@@ -163,6 +163,36 @@ def argsort_small_integers(shrink):
     return formula(workloads.argsort, keys, tolerance=0, memory_bound=False)
 
 
+def column(shrink):
+    return uniform(10**8 // shrink**2, dtype="float64")
+
+
+@row
+def cumsum(shrink):
+    return formula(workloads.cumsum, column(shrink), tolerance=1e-10)
+
+
+@row
+def compress(shrink):
+    return formula(workloads.compress, column(shrink), tolerance=0)
+
+
+def bincount_trial(shrink, bins):
+    weights = column(shrink)
+    labels = np.random.default_rng(0).integers(0, bins, len(weights))
+    return formula(workloads.bincount, labels, weights, tolerance=1e-10)
+
+
+@row
+def bincount_few(shrink):
+    return bincount_trial(shrink, 100)
+
+
+@row
+def bincount_many(shrink):
+    return bincount_trial(shrink, 10**6)
+
+
 @row
 def sparse_product(shrink):
     matrix = poisson(2048 // shrink)

@@ -80,6 +80,21 @@ def argsort(xp, x):
     return xp.argsort(x) if xp.__name__ == "cupy" else xp.argsort(x, stable=True)
 
 
+def cumsum(xp, x):
+    """A running sum."""
+    return xp.cumsum(x, 0)
+
+
+def compress(xp, x):
+    """The half of the elements that a mask chooses."""
+    return x[x < 0.5]
+
+
+def bincount(xp, labels, weights):
+    """A sum for each label."""
+    return xp.bincount(labels, weights)
+
+
 def cg_by_hand(xp, matrix, b, rounds):
     """Conjugate gradient as a plain loop, in which nothing reads `x` until the end."""
     x = xp.zeros_like(b)

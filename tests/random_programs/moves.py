@@ -200,6 +200,51 @@ def write(b):
         b.do(template.replace(" {}", "= {}"), target, value, rule=rule, effect="write")
 
 
+def index_into(b, x):
+    """An index for `x` with an array in it, which is `{1}`, and that array's name."""
+    shape = b.shape_of(x)
+    axis = b.rng.randrange(len(shape))
+    if b.chance(0.4):
+        flags = b.shaped(shape[axis : b.rng.randint(axis + 1, len(shape))], near=x)
+        return ":, " * axis + "{1}", b.define("{}.real > 0", flags)
+    count, extent = b.rng.choice(b.extents), shape[axis]
+    rules.require(extent > 0 and math.prod(shape) // extent * count <= MOST_ELEMENTS)
+    steps = f"xp.arange({count}) * {b.rng.choice([1, 2, 7919])} % {2 * extent} - {extent}"
+    return ":, " * axis + "{1}", b.define(steps)
+
+
+@move(3)
+def pick(b):
+    x = b.pick(1)
+    key, index = index_into(b, x)
+    b.define(f"{{0}}[{key}]", x, index)
+
+
+@move(3)
+def scatter(b):
+    x = b.pick(1)
+    key, index = index_into(b, x)
+    if b.chance(0.4):
+        b.do(f"{{0}}[{key}] += {{2}}", x, index, b.rng.choice("123"), effect="write")
+    else:
+        value = b.partner(b.shape_of(b.define(f"{{0}}[{key}]", x, index)), near=x)
+        # NumPy does not copy a value that overlaps the target under a mask.
+        value = b.define("{}.copy()", value) if value in b.model.names() else value
+        template = f"{{0}}[{key.replace('1', '2')}] = {{1}}"
+        b.do(template, x, value, index, rule=assignment_at, effect="write")
+
+
+def assignment_at(target, value, _index):
+    return rules.assignment(target, value)
+
+
+@move(1)
+def scan(b):
+    x = b.pick(1)
+    template = f"xp.cumsum({{}}, {b.rng.choice([None, *range(len(b.shape_of(x)))])})"
+    with_tame_operand(b, x, lambda x: b.define_settling_zeros(template, x, rule=rules.summation))
+
+
 @move(2)
 def roll(b):
     x = b.pick(1)

@@ -55,11 +55,15 @@ impl<T: Copy, I: Fn() -> T, Op: Fn(T, T) -> T> Typed<I, Op> {
     unsafe fn walk<P: Copy + Into<i64>>(&self, scatter: &Scatter, at: Buffers, part: Range<usize>) {
         let (rows, width) = (scatter.rows, scatter.width);
         let (values, target) = (at.values.cast::<T>(), at.target.cast::<T>());
+        let wrap = if scatter.wraps { rows as i64 } else { 0 };
         let step = usize::from(!scatter.single_value);
         // SAFETY: the caller vouches for the buffers, and only rows of the target are written.
         unsafe {
-            let row = |i| Some(at.positions.cast::<P>().add(i).read().into() as usize);
-            let entries = part.filter_map(|i| Some((i, row(i).filter(|&row| row < rows)?)));
+            let row = |i| {
+                let position: i64 = at.positions.cast::<P>().add(i).read().into();
+                (position + (position >> 63 & wrap)) as usize
+            };
+            let entries = part.map(|i| (i, row(i))).filter(|&(_, row)| row < rows);
             if width == 1 {
                 for (i, row) in entries {
                     *target.add(row) = (self.op)(*target.add(row), *values.add(i * step));
@@ -168,12 +172,17 @@ impl Executable for Prepared {
             distinct,
             ..
         } = self.scatter;
+        // SAFETY: the caller vouches for the guard.
+        if self.scatter.guarded && unsafe { address(buffers[2]).read() } == 0 {
+            return Ok(());
+        }
+        let written = &buffers[2 + usize::from(self.scatter.guarded)..];
         let all = Shared(Buffers {
             positions: address(buffers[0]),
             values: address(buffers[1]),
-            target: address(buffers[2]),
+            target: address(written[0]),
         });
-        let copy = |share: usize| address(buffers[3]).wrapping_add((share - 1) * self.copy_bytes());
+        let copy = |share: usize| address(written[1]).wrapping_add((share - 1) * self.copy_bytes());
         let tasks = match distinct && self.shares == 1 {
             true => (count * width / TASK).clamp(1, count),
             false => self.shares,

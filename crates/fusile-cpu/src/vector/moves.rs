@@ -128,6 +128,9 @@ pub(super) unsafe fn gathered<T: Copy>(
     move |position: usize| unsafe { *buffer.cast::<T>().add(position.min(last)) }
 }
 
+/// A gather copies this many elements at once if they are neighbours, as in whole rows.
+const RUN: usize = 64;
+
 /// The loop that reads the second input, a buffer, at the positions in the first. The third is
 /// single: the buffer's last position, as uint64.
 pub fn gather(dtype: DType, positions: DType) -> Option<Routine<Lanes>> {
@@ -135,8 +138,20 @@ pub fn gather(dtype: DType, positions: DType) -> Option<Routine<Lanes>> {
         for_family!(any dtype, T => Routine::plain(|lanes: &Lanes| {
             // SAFETY: the buffer reaches its last position.
             let buffer = unsafe { gathered::<T>(lanes.inputs[1], lanes.inputs[2]) };
-            for (out, &position) in lanes.output::<T>().iter_mut().zip(lanes.input::<I>(0)) {
-                *out = buffer(position as usize);
+            let (outputs, positions) = (lanes.output::<T>(), lanes.input::<I>(0));
+            for (outputs, positions) in outputs.chunks_mut(RUN).zip(positions.chunks(RUN)) {
+                let (first, last) = (positions[0], positions[positions.len() - 1]);
+                let gaps = || positions.windows(2).fold(0, |gaps, at| gaps | at[1].wrapping_sub(at[0]) ^ 1);
+                let is_inside = || first >= 0 && last >= first && last as u64 <= lanes.single::<u64>(2);
+                if last.wrapping_sub(first) == RUN as I - 1 && is_inside() && gaps() == 0 {
+                    let start = lanes.inputs[1].cast::<T>().wrapping_add(first as usize);
+                    // SAFETY: these neighbours end no later than the buffer's last position.
+                    unsafe { outputs.as_mut_ptr().copy_from(start, RUN) };
+                    continue;
+                }
+                for (out, &position) in outputs.iter_mut().zip(positions) {
+                    *out = buffer(position as usize);
+                }
             }
         }))
     }, None)

@@ -14,6 +14,11 @@
 #define LOCAL_INCREMENT(counter) atomicAdd(counter, 1)
 #define LOCAL_OR(word, bits) atomicOr(word, bits)
 #define COUNT_BITS(word) __popc(word)
+#define ATOMIC_ADD(place, value) atomicAdd(place, value)
+#define ATOMIC_MAX(place, value) atomicMax(place, value)
+#define ATOMIC_SWAP_IF(place, expected, value) atomicCAS(place, expected, value)
+#define ADDS_float32_ATOMICALLY 1
+#define ADDS_float64_ATOMICALLY (__CUDA_ARCH__ >= 600 || __HIP_DEVICE_COMPILE__)
 #define MULTIPLY_HIGH(a, b) __umulhi(a, b)
 #define F32_BITS(x) __float_as_uint(x)
 #define F32_FROM_BITS(x) __uint_as_float(x)

@@ -3,6 +3,12 @@
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
+#ifdef cl_khr_int64_base_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#endif
+#ifdef cl_khr_int64_extended_atomics
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#endif
 #define KERNEL(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1))) void
 #define FUNCTION static inline
 #define GLOBAL __global
@@ -18,6 +24,11 @@
 #define LOCAL_INCREMENT(counter) atomic_inc(counter)
 #define LOCAL_OR(word, bits) atomic_or(word, bits)
 #define COUNT_BITS(word) popcount(word)
+#define ATOMIC_ADD(place, value) atom_add(place, value)
+#define ATOMIC_MAX(place, value) atom_max(place, value)
+#define ATOMIC_SWAP_IF(place, expected, value) atom_cmpxchg(place, expected, value)
+#define ADDS_float32_ATOMICALLY 0
+#define ADDS_float64_ATOMICALLY 0
 #define MULTIPLY_HIGH(a, b) mul_hi(a, b)
 #define F32_BITS(x) as_uint(x)
 #define F32_FROM_BITS(x) as_float(x)

@@ -30,7 +30,8 @@ use crate::Capabilities;
 use crate::schedule::{Schedule, Walk};
 use crate::scratch::Shares;
 use crate::signature::{Parameter, Signature, Size, scalar_words};
-pub use types::{CType, preamble};
+pub use ops::combine;
+pub use types::{CType, from_bits, literal, preamble, to_bits};
 
 /// A program in C. Its kernels are `stage0`, `stage1` and so on, and each takes the buffers, then
 /// the scratch block, then the argument block.

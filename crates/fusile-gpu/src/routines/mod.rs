@@ -1,5 +1,8 @@
 //! Which of the fixed kernels carry out a routine.
 
+mod combining;
+mod scan;
+mod scatter;
 mod sort;
 
 use fusile_ir::routine::Routine;
@@ -11,6 +14,9 @@ use crate::template::Job;
 pub fn job(routine: &Routine, capabilities: &Capabilities) -> Option<Job> {
     match routine {
         Routine::Sort(sort) => sort::job(sort, capabilities),
+        Routine::Scan(scan) => Some(scan::job(scan, capabilities)),
+        Routine::Compact(compact) => Some(scan::compact_job(compact, capabilities)),
+        Routine::Scatter(scatter) => scatter::job(scatter, capabilities),
         _ => None,
     }
 }

@@ -57,6 +57,7 @@ fn compile_everything(
     sources
         .extend(catalogue::MATRIX_DTYPES.map(|dtype| offline::matmul_source(dtype, &capabilities)));
     sources.extend(crate::sorts::sources(&capabilities));
+    sources.extend(crate::indexing::sources(&capabilities));
     for source in sources {
         inspect(&compile(&source).unwrap_or_else(|log| panic!("{log}")));
     }

@@ -6,6 +6,7 @@ mod catalogue;
 mod compilers;
 mod hip_driver;
 mod hip_headers;
+mod indexing;
 mod oclgrind;
 mod opencl;
 mod sorts;

@@ -23,6 +23,10 @@ pub struct Scatter {
     pub single_value: bool,
     /// Whether no row is named twice.
     pub distinct: bool,
+    /// Whether negative positions count from the end.
+    pub wraps: bool,
+    /// Whether there is one more operand: a single bool, without which nothing is written.
+    pub guarded: bool,
 }
 
 impl Scatter {
@@ -43,9 +47,11 @@ impl Scatter {
             true => spec(self.dtype, 1),
             false => spec(self.dtype, self.count * self.width),
         };
+        let mut operands = vec![target, spec(self.index, self.count), values];
+        operands.extend(self.guarded.then_some(spec(DType::Bool, 1)));
         Signature {
             name: "scatter",
-            operands: vec![target, spec(self.index, self.count), values],
+            operands,
             results: vec![target],
             first: First::Updated,
         }

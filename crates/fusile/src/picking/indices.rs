@@ -3,11 +3,11 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use fusile_ir::{DType, Error, Result, ensure};
+use fusile_ir::{DType, Error, Kind, Result, ensure};
 
 use crate::engine::checks::{Lasting, checked};
 use crate::primitives::positions;
-use crate::{Array, Device, Index, add, equal, greater_equal, less, select, zeros};
+use crate::{Array, Device, Index, add, equal, greater_equal, less, minimum, select, zeros};
 
 /// An array of positions, or a mask. `(&array).into()` makes one.
 #[derive(Clone, Debug)]
@@ -126,12 +126,20 @@ impl Indices {
 
     /// The positions as `dtype`, with negative ones counted from the end of `extent` elements.
     pub(super) fn counted_from_start(&self, extent: usize, dtype: DType) -> Result<Array> {
-        let given = self.integers()?.astype(dtype)?;
-        let is_unsigned =
-            given.dtype().kind() != self.array.dtype().kind() && self.array.dtype().size() < 8;
-        match is_unsigned || self.span.as_ref().is_some_and(|span| *span.start() >= 0) {
-            true => Ok(given),
-            false => select(&less(&given, 0)?, &add(&given, extent)?, &given),
+        if !self.may_be_negative() {
+            return self.integers()?.astype(dtype);
+        }
+        // Without its sign, a negative position is the greater of the two.
+        let unsigned = DType::of(Kind::Unsigned, dtype.size()).unwrap_or(DType::UInt64);
+        let given = self.integers()?.astype(unsigned)?;
+        minimum(&given, &add(&given, extent)?)?.astype(dtype)
+    }
+
+    fn may_be_negative(&self) -> bool {
+        match &self.span {
+            Some(span) => *span.start() < 0,
+            // NumPy reads uint64 as int64.
+            None => self.array.dtype().kind() == Kind::Signed || self.array.dtype().size() == 8,
         }
     }
 }
@@ -181,12 +189,11 @@ impl Faults {
         Ok(())
     }
 
-    /// `positions` of a write: all -1 if a check fails.
-    pub(super) fn void(&self, positions: Array) -> Result<Array> {
-        match &self.all_pass {
-            Some(all_pass) => select(all_pass, &positions, -1),
-            None => Ok(positions),
-        }
+    /// Whether a write may go ahead, if there are checks. The first read that depends on a false
+    /// answer fails.
+    pub(super) fn guard(&self) -> Result<Option<Array>> {
+        let guard = |all_pass| self.attach(all_pass, Lasting::Once);
+        self.all_pass.clone().map(guard).transpose()
     }
 
     /// `value`, whose dependent reads fail if a check does.

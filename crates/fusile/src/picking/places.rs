@@ -133,19 +133,27 @@ impl Places {
         let ndim = self.shape().len();
         let outer = (self.picked.end..ndim).find(|&outer| self.forms_rows(outer, &cell));
         let outer = outer.unwrap_or(ndim);
-        let (faults, positions) = unbroken(cell.device(), || {
-            Ok((self.faults()?, self.positions(outer, &cell)?.ravel()?))
-        })?;
         let width = self.shape()[outer..].iter().product();
-        change(
-            Rows {
+        let rows = unbroken(cell.device(), || {
+            let (faults, positions) = (self.faults()?, self.positions(outer, &cell)?.ravel()?);
+            let given = match &self.pickers[..] {
+                [only]
+                    if self.view.layout.is_contiguous()
+                        && self.extent(only) * width == cell.size() =>
+                {
+                    Some(only.indices.integers()?.ravel()?)
+                }
+                _ => None,
+            };
+            Ok(Rows {
                 cell,
                 positions,
+                given,
                 width,
                 faults,
-            },
-            writing,
-        )
+            })
+        })?;
+        change(rows, writing)
     }
 
     /// Makes a view of real or imaginary parts into one of the cell's bytes as real numbers.

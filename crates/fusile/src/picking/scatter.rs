@@ -7,7 +7,6 @@ use fusile_ir::{DType, Result};
 use super::indices::{Faults, Indices};
 use super::nonzero::flatnonzero;
 use super::places::Places;
-use crate::engine::checks::Lasting;
 use crate::engine::recorder::unbroken;
 use crate::engine::settings;
 use crate::primitives::{assign, gather, routine, segment_reduce};
@@ -32,6 +31,8 @@ pub(super) struct Rows {
     pub cell: Array,
     /// A vector of int32 or int64, not empty. A position outside the matrix is skipped.
     pub positions: Array,
+    /// The same rows with no arithmetic, if an index array names them: some count from the end.
+    pub given: Option<Array>,
     pub width: usize,
     /// If one of these fails, nothing is written.
     pub faults: Faults,
@@ -63,6 +64,7 @@ pub fn scatter_reduce(
     let rows = Rows {
         cell,
         positions,
+        given: None,
         width: 1,
         faults,
     };
@@ -74,17 +76,30 @@ impl Rows {
     pub fn scatter(&self, values: &Array, writing: Writing) -> Result<()> {
         match writing {
             Writing::Combine(op) if !self.device_combines(op)? => self.combine_sorted(op, values),
-            _ => self.scatter_at(self.positions.clone(), values, writing),
+            _ => self.record(
+                self.given.as_ref().unwrap_or(&self.positions),
+                self.given.is_some(),
+                values,
+                writing,
+            ),
         }
     }
 
-    /// Writes to these rows instead.
-    pub fn scatter_at(&self, positions: Array, values: &Array, writing: Writing) -> Result<()> {
+    /// Replaces these rows instead, which are distinct.
+    pub fn replace(&self, rows: &Array, values: &Array) -> Result<()> {
+        self.record(rows, false, values, Writing::Distinct)
+    }
+
+    fn record(
+        &self,
+        positions: &Array,
+        wraps: bool,
+        values: &Array,
+        writing: Writing,
+    ) -> Result<()> {
         let (cell, width) = (&self.cell, self.width);
         unbroken(cell.device(), || {
-            let positions = self
-                .faults
-                .attach(self.faults.void(positions)?, Lasting::Once)?;
+            let guard = self.faults.guard()?;
             let scatter = Scatter {
                 combine: match writing {
                     Writing::Combine(op) => Some(op),
@@ -97,8 +112,13 @@ impl Rows {
                 count: positions.size(),
                 single_value: values.size() == 1,
                 distinct: writing == Writing::Distinct,
+                wraps,
+                guarded: guard.is_some(),
             };
-            let operands = [cell, &positions, values];
+            let operands: Vec<_> = [cell, positions, values]
+                .into_iter()
+                .chain(&guard)
+                .collect();
             let new = routine(Routine::Scatter(scatter), &operands, &[cell.shape()])?;
             assign(cell, (&new[0]).into())
         })
@@ -128,7 +148,7 @@ impl Rows {
         let totals = segment_reduce(op, &values, &offsets, longest)?;
         let rows = gather(&sorted, &starts)?;
         let new = combine(op, &self.read(&rows)?, &totals)?.astype(dtype)?;
-        self.scatter_at(rows, &new, Writing::Distinct)
+        self.replace(&rows, &new)
     }
 
     /// The matrix of the values that go with the positions numbered `which`.

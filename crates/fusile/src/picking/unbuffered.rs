@@ -78,7 +78,7 @@ impl Ufunc {
                 }
                 None => self.call(&[(&old).into()])?,
             };
-            rows.scatter_at(positions, &new.astype(old.dtype())?, Writing::Distinct)
+            rows.replace(&positions, &new.astype(old.dtype())?)
         };
         let counting = positions(rows.positions.shape(), rows.cell.device())?;
         if distinct {
