@@ -33,6 +33,12 @@ DEFINE_COMPLEX(c64, f32)
 #if HAS_FLOAT64
 DEFINE_COMPLEX(c128, f64)
 
+// CUDA's own overflows beside the largest float64.
+FUNCTION f64 hypot_f64(f64 a, f64 b) {
+    f64 larger = fmax(fabs(a), fabs(b));
+    return fmin(fabs(a), fabs(b)) < larger * 0x1p-27 ? larger : hypot(a, b);
+}
+
 // Rounding to an odd float32 first makes the second rounding exact.
 FUNCTION f16 f16_from_f64(f64 x) {
     f32 nearest = (f32)x;

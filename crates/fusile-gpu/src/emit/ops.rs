@@ -59,6 +59,7 @@ pub fn binary(op: BinaryOp, dtype: DType, a: &str, b: &str) -> String {
         Max if float => format!("FLOAT_MAX({a}, {b})"),
         Min => format!("{a} < {b} ? {a} : {b}"),
         Max => format!("{a} > {b} ? {a} : {b}"),
+        Hypot if dtype == DType::Float64 => format!("hypot_f64({a}, {b})"),
         Pow | Atan2 | Hypot | CopySign => format!("{}({a}, {b})", function(op)),
         And => infix("&"),
         Or => infix("|"),
