@@ -4,8 +4,8 @@ use super::traffic::Traffic;
 use super::{SMALL, Schedule, Tiling, has_totals};
 use crate::Capabilities;
 
-/// Transposed axes that are shorter than this are left to the cache.
-const SHORTEST_TRANSPOSED: usize = 16;
+/// The shortest side of a block that is worth transposing as one.
+const SHORTEST_SIDE: usize = 16;
 
 /// Shorter lines would leave too much of their last tile empty.
 const SHORTEST_LINE: usize = 192;
@@ -22,34 +22,64 @@ pub fn schedule(traffic: &Traffic, capabilities: &Capabilities) -> Schedule {
     }
 
     let fast = traffic.leading_axis(|_| true).unwrap_or(extents.len() - 1);
+    let length = extents[fast];
     let transposed = traffic
-        .leading_axis(|access| access.steps_along(fast) && access.nearest_axis() != Some(fast))
-        .filter(|&axis| extents[axis].min(extents[fast]) >= SHORTEST_TRANSPOSED);
+        .leading_axis(|access| access.steps_along(fast) && access.nearest_axis() != Some(fast));
     let line = Tiling::of([fast], None);
-    let others = axes.clone().filter(|&axis| axis != fast);
+    let lines = Tiling::of(axes.clone().filter(|&axis| axis != fast), transposed);
+    let vector = traffic.vector(fast, traffic.affordable(16));
 
-    let (across, down) = if let Some(second) = transposed {
-        // A thread transposes a small block in registers, and a group reads and writes whole lines.
-        let side = 1 << (traffic.affordable(16).ilog2() / 2);
-        let [wide, high] = [fast, second].map(|axis| traffic.vector(axis, side));
-        let across = line.with_slots(wide, if wide > 1 { wide } else { side });
-        let down = Tiling::of(others, transposed).with_slots(high, side.min(2));
-        (across.with_threads(1 << (group.ilog2() / 2)), down)
-    } else {
-        let vector = traffic.vector(fast, traffic.affordable(16));
-        let slots = traffic.slots_to_load(if has_totals(traffic.kernel) { 32 } else { 16 });
-        if extents.len() > 1
-            && extents[fast] / vector >= SHORTEST_LINE
-            && points / extents[fast] >= 32
-        {
+    let (across, down) = match transposed {
+        Some(second) if extents[second].min(length) >= SHORTEST_SIDE => {
+            // A thread transposes a small block in registers, and a group moves whole cache lines.
+            let side = 1 << (traffic.affordable(16).ilog2() / 2);
+            let height = if traffic.element_bytes(second) < 4 {
+                side
+            } else {
+                side.min(2)
+            };
+            let (wide, high) = (traffic.vector(fast, side), traffic.vector(second, height));
+            let square = 1 << (group.ilog2() / 2);
+            if wide > 1 {
+                (
+                    line.with_slots(wide, wide).with_threads(square),
+                    lines.with_slots(high, height),
+                )
+            } else {
+                let across = line
+                    .with_slots(1, side / 2)
+                    .with_threads(group.min(2 * square));
+                (across, lines.with_slots(high, side))
+            }
+        }
+        Some(second) if length >= SHORTEST_LINE => {
+            // A thread takes all the fields of a short record, so that memory delivers it once.
+            let fields = extents[second].min(traffic.affordable(8));
+            (
+                line.with_threads(widest_fit(length, group)),
+                lines.with_slots(1, fields),
+            )
+        }
+        None if length / vector >= SHORTEST_LINE && points / length >= 32 => {
             // Neighbouring lines share their positions, their broadcast operands and their halos.
-            let down = Tiling::of(others, None).with_slots(1, traffic.affordable(8) / vector);
-            (line.with_slots(vector, 1).with_threads(group.min(64)), down)
-        } else {
+            let across = line
+                .with_slots(vector, 1)
+                .with_threads(widest_fit(length / vector, group));
+            (across, lines.with_slots(1, traffic.affordable(8) / vector))
+        }
+        _ => {
+            let slots = traffic.slots_to_load(if has_totals(traffic.kernel) { 32 } else { 16 });
             let flat = Tiling::of(axes, Some(fast)).with_slots(vector, slots);
             (flat.with_threads(group), none())
         }
     };
     let down = down.with_threads(group / across.threads);
     Schedule::new(across, down, none())
+}
+
+/// The most threads along a line that leave under an eighth of them idle, down to a quarter group.
+fn widest_fit(line: usize, group: usize) -> usize {
+    let fits = |&threads: &usize| line.next_multiple_of(threads) - line < line / 8;
+    let wide = [group, group.div_ceil(2)].into_iter().find(fits);
+    wide.unwrap_or(group.div_ceil(4))
 }

@@ -218,7 +218,11 @@ impl Schedule {
             // One group is done before a second launch could start.
             1
         } else {
-            let wanted = (2 * resident).max(tiles.div_ceil(TILES_IN_SEQUENCE));
+            let wanted = match self.walk {
+                // Some tiles take far longer than others, and the device balances groups.
+                Walk::DeferLonger(_) => tiles,
+                _ => (2 * resident).max(tiles.div_ceil(TILES_IN_SEQUENCE)),
+            };
             tiles.div_ceil(tiles.div_ceil(wanted.min(capacity)))
         };
         Grid {

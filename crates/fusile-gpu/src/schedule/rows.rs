@@ -190,7 +190,8 @@ impl Rows<'_> {
     fn segments(&self, longest: usize) -> Schedule {
         let group = self.capabilities.group();
         let mut length = self.length.div_ceil(self.count).min(longest).max(1);
-        if longest > 64 * length {
+        let is_skewed = longest > 64 * length;
+        if is_skewed {
             // A few long rows have raised the mean.
             length = length.div_ceil(2);
         }
@@ -199,7 +200,8 @@ impl Rows<'_> {
         let slots = match length {
             _ if self.length <= SMALL => 1,
             ..=8 => 8,
-            _ => 4,
+            _ if is_skewed => 4,
+            _ => 2,
         };
         let along = typical.fitted(None, 1, self.traffic.affordable(slots), self.warp());
         let mut schedule =

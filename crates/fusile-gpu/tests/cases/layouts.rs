@@ -21,6 +21,7 @@ pub fn maps() -> Vec<Case> {
         periodic(37, 200),
         transpose(Float32, 68, 72),
         transpose(Complex64, 67, 69),
+        transpose(Int16, 3, 1558),
         odd_views(),
         far_indices(),
     ];
