@@ -59,6 +59,9 @@ pub struct Place {
 pub enum Action {
     /// Runs an elementwise loop.
     Apply(Routine<Lanes>),
+    /// Runs the loop if the fourth input, a single, is true. Otherwise copies the fifth input, whose
+    /// elements have this size.
+    ApplyIf(Routine<Lanes>, usize),
     /// Points the result at a place in a buffer.
     Locate(Box<Place>),
     /// Like `Locate`, unless the place's buffer is the same memory as one of these.

@@ -16,7 +16,7 @@ use crate::vector::{Routine, fold, tree};
 pub enum Form {
     /// One of `+ - * /` on floats.
     Arithmetic(Arithmetic),
-    /// Two of them.
+    /// One of them, merged with what follows it.
     Chain,
     /// A gather at positions of this dtype.
     Gather(DType),
@@ -76,6 +76,34 @@ impl Builder<'_> {
         let mut inputs = self.dissolve(first);
         inputs.extend((then != Then::Square).then_some(other));
         Some(self.push_form(routine, Form::Chain, dtype, span, &inputs))
+    }
+
+    /// One step for arithmetic and for selecting it on a single condition. Unlike a `Choose`, that
+    /// can write straight to a buffer.
+    pub fn conditional(&mut self, condition: Slot, yes: Slot, no: Slot) -> Option<Slot> {
+        let (dtype, span) = (self.node(no).dtype, self.node(no).span);
+        let form = self.mergeable(
+            yes,
+            span,
+            self.node(condition).trigger | self.node(no).trigger,
+        );
+        let (Form::Arithmetic(_) | Form::Chain, &Action::Apply(routine), true) =
+            (form, &self.node(yes).action, yes != no)
+        else {
+            return None;
+        };
+        let mut inputs = self.dissolve(yes);
+        inputs.resize(3, no);
+        inputs.extend([condition, no]);
+        let slot = self.push(
+            Action::ApplyIf(routine, dtype.size()),
+            dtype,
+            span,
+            &inputs,
+            0,
+        );
+        self.nodes[slot as usize].form = Form::Chain;
+        Some(slot)
     }
 
     /// A loop that computes the terms of a sum as it adds them, with its inputs.

@@ -151,6 +151,9 @@ impl Builder<'_> {
                 &[condition, yes, no],
             );
         }
+        if let Some(merged) = self.conditional(condition, yes, no) {
+            return Ok(merged);
+        }
         let (span, sides) = self.aligned(&[yes, no])?;
         Ok(self.push(
             Action::Choose,

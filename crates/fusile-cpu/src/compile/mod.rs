@@ -23,6 +23,9 @@ const TASK_CYCLES: f64 = 100_000.0;
 /// More tasks than this balance no better.
 const MOST_TASKS: usize = 1024;
 
+/// The same for tasks that start with a search, or end with a merge.
+const MOST_COSTLY_TASKS: usize = 256;
+
 /// With fewer tiles of rows than this, long rows are shared among tasks.
 const FEW_ROW_TILES: usize = 64;
 
@@ -41,13 +44,13 @@ fn cut_into_tasks(kernel: &Kernel, grid: &Grid, cycles: f64) -> Tasks {
     let wanted = ((cycles / TASK_CYCLES) as usize).clamp(1, MOST_TASKS);
     if kernel.segments.is_some() {
         return Tasks {
-            row_parts: wanted,
+            row_parts: wanted.min(MOST_COSTLY_TASKS),
             chunks: 1,
         };
     }
     let row_tiles = grid.tiles(0..kernel.outer_rank);
     let inner_tiles = grid.tiles(kernel.outer_rank..kernel.extents.len());
-    let chunks = (wanted.min(4 * FEW_ROW_TILES) / row_tiles).min(inner_tiles / CHUNK_TILES);
+    let chunks = (wanted.min(MOST_COSTLY_TASKS) / row_tiles).min(inner_tiles / CHUNK_TILES);
     let is_split = row_tiles < FEW_ROW_TILES && chunks > 1 && kernel.passes() > 0;
     Tasks {
         row_parts: wanted.min(row_tiles),

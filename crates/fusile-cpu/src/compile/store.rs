@@ -16,7 +16,7 @@ impl Builder<'_> {
         let node = self.node(value);
         let fills_its_span = matches!(
             node.action,
-            Action::Apply(_) | Action::Read(..) | Action::Index(..)
+            Action::Apply(_) | Action::ApplyIf(..) | Action::Read(..) | Action::Index(..)
         );
         fills_its_span && node.redirect.is_none() && node.trigger == moving | FIRST_TILE
     }

@@ -19,6 +19,20 @@ pub fn pick<T>(condition: bool, yes: T, no: T) -> T {
     if condition { yes } else { no }
 }
 
+/// The domain of [`fmod`]: quotients that are small enough to be exact integers.
+#[inline(always)]
+pub fn fmod_domain<T: Real>(x: T, y: T) -> bool {
+    y.is_finite() & ((x / y).abs() < T::epsilon().recip())
+}
+
+/// Exact. The rounded quotient is at most one too large.
+#[inline(always)]
+pub fn fmod<T: Real>(x: T, y: T) -> T {
+    let (a, b) = (x.abs(), y.abs());
+    let rest = (a / b).trunc().mul_add(-b, a);
+    pick(rest < T::zero(), rest + b, rest).copysign(x)
+}
+
 /// Like `clamp`, in two instructions. NaN stays NaN.
 #[inline(always)]
 fn limit<T: Real>(x: T, least: T, greatest: T) -> T {

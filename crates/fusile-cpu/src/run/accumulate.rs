@@ -78,7 +78,7 @@ impl Machine<'_> {
             } else {
                 accumulator.reducer.combine.run(&Lanes {
                     out,
-                    inputs: [values; 3],
+                    inputs: [values, out, out],
                     len,
                 });
             }

@@ -49,9 +49,14 @@ impl Strip {
     }
 
     /// The end of the most rows, from the start of `rows`, that have at most `room` entries.
-    /// It is at least one row on.
-    fn fitting(&self, rows: Range<usize>, room: usize) -> usize {
+    /// It is at least one row on. If `guess` rows nearly fill the room, they are taken unsearched.
+    fn fitting(&self, rows: Range<usize>, room: usize, guess: usize) -> usize {
         let limit = self.start(rows.start) + room;
+        if (1..rows.len()).contains(&guess)
+            && (limit - room / 8..=limit).contains(&self.start(rows.start + guess))
+        {
+            return rows.start + guess;
+        }
         first_where(rows.start + 1..rows.end, |row| self.start(row + 1) > limit)
     }
 }
@@ -95,7 +100,11 @@ impl Machine<'_> {
                 (1 << program.outer_rank) - 1
             };
             while !rows.is_empty() {
-                let end = strip.fitting(rows.start..rows.end.min(rows.start + height), width);
+                let end = strip.fitting(
+                    rows.start..rows.end.min(rows.start + height),
+                    width,
+                    self.extents[1],
+                );
                 if let Some(axis) = down {
                     self.tile[axis] = whole.start + rows.start..whole.start + end;
                 }

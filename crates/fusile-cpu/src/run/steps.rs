@@ -64,6 +64,18 @@ impl Machine<'_> {
                 | Action::Within(_)
                 | Action::Choose
                 | Action::Reserve => {}
+                Action::ApplyIf(routine, size) => {
+                    let [_, _, third, condition, otherwise] =
+                        step.inputs.map(|input| self.at(input));
+                    match *condition {
+                        0 => ptr::copy(otherwise, out, len * size),
+                        _ => routine.run(&Lanes {
+                            out,
+                            inputs: [first, second, third],
+                            len,
+                        }),
+                    }
+                }
                 Action::LocateApart(apart) => {
                     let (place, rivals) = &**apart;
                     if !self.is_shared(place.buffer, rivals) {
@@ -212,7 +224,7 @@ impl Machine<'_> {
         unsafe {
             ptr::copy_nonoverlapping(values, out, lines.div_ceil(2) * width * size);
             while lines > 1 {
-                let inputs = [values.add(lines.div_ceil(2) * width * size); 3];
+                let inputs = [values.add(lines.div_ceil(2) * width * size), out, out];
                 combine.run(&Lanes {
                     out,
                     inputs,

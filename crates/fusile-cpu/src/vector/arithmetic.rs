@@ -76,6 +76,11 @@ impl Arithmetic {
     }
 }
 
+/// The loop for one of the operations on packs, on two vectors.
+pub(super) fn lanewise<T: Packed, const OP: u8>() -> Routine<Lanes> {
+    Chain::<T, VECTOR, OP, VECTOR>::routine()
+}
+
 fn in_any_form<T: Packed, const FIRST: u8, const NEXT: u8>(operands: Operands) -> Routine<Lanes> {
     match operands {
         Operands::Vectors => Chain::<T, VECTOR, FIRST, VECTOR, NEXT>::routine(),

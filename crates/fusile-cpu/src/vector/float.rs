@@ -73,12 +73,12 @@ pub fn sin_cos(dtype: DType) -> Option<Routine<Lanes>> {
 }
 
 #[inline(always)]
-pub fn minimum<T: Real>(a: T, b: T) -> T {
+fn minimum<T: Real>(a: T, b: T) -> T {
     pick(a.is_nan(), a, pick(a < b, a, b))
 }
 
 #[inline(always)]
-pub fn maximum<T: Real>(a: T, b: T) -> T {
+fn maximum<T: Real>(a: T, b: T) -> T {
     pick(a.is_nan(), a, pick(a > b, a, b))
 }
 
@@ -94,7 +94,9 @@ pub fn binary<T: Real>(op: BinaryOp) -> Option<Routine<Lanes>> {
         BinaryOp::Max => map::binary(maximum::<T>),
         BinaryOp::CopySign => map::binary(T::copysign),
         BinaryOp::Complex => map::binary(|real: T, imaginary| [real, imaginary]),
-        BinaryOp::Rem => map::serial_binary(T::rem),
+        BinaryOp::Rem => {
+            map::patched_binary(inlined!(|x, y| math::fmod(x, y)), math::fmod_domain, T::rem)
+        }
         BinaryOp::Pow if size_of::<T>() == size_of::<f32>() => map::patched_binary(
             inlined!(|x, y| math::pow(x, y)),
             math::pow_domain,

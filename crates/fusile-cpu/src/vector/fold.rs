@@ -7,9 +7,9 @@ use fusile_ir::DType;
 use fusile_ir::kernel::ReduceOp;
 use num_complex::Complex;
 
-use super::float::{maximum, minimum};
+use super::arithmetic::lanewise;
 use super::moves::Runs;
-use super::pack::op;
+use super::pack::{Packed, op};
 use super::{Lanes, Routine, tree};
 
 /// The loops for one reduction of one dtype.
@@ -17,7 +17,7 @@ use super::{Lanes, Routine, tree};
 pub struct Reducer {
     /// Reduces each run of the first input.
     pub fold: Routine<Runs>,
-    /// Combines the first input into `out`, lane by lane.
+    /// Combines the first input into `out`, lane by lane. The second input must be `out` itself.
     pub combine: Routine<Lanes>,
 }
 
@@ -29,11 +29,11 @@ impl Reducer {
                 Self::in_any_order(|| Complex::<T>::ONE, |a, b| a * b)
             }),
             _ if dtype.is_float() => for_family!(float dtype, T => match op {
-                ReduceOp::Sum => Self::with(tree::fold::<T, { op::ADD }>(), |a: T, b| a + b),
-                ReduceOp::Prod => Self::with(tree::fold::<T, { op::MULTIPLY }>(), |a: T, b| a * b),
-                ReduceOp::Min => Self::with(tree::fold::<T, { op::MINIMUM }>(), minimum::<T>),
-                ReduceOp::Max => Self::with(tree::fold::<T, { op::MAXIMUM }>(), maximum::<T>),
-            }),
+                           ReduceOp::Sum => Self::in_a_tree::<T, { op::ADD }>(),
+            ReduceOp::Prod => Self::in_a_tree::<T, { op::MULTIPLY }>(),
+            ReduceOp::Min => Self::in_a_tree::<T, { op::MINIMUM }>(),
+            ReduceOp::Max => Self::in_a_tree::<T, { op::MAXIMUM }>(),
+                       }),
             ReduceOp::Min if dtype == DType::Bool => Some(Self::in_any_order(|| 1u8, |a, b| a & b)),
             ReduceOp::Sum => {
                 for_family!(bits dtype, T => Self::in_any_order(|| 0, T::wrapping_add))
@@ -46,13 +46,11 @@ impl Reducer {
         }
     }
 
-    fn with<T: Copy>(fold: Routine<Runs>, op: impl Fn(T, T) -> T + Copy) -> Self {
-        let combine = Routine::vectorized(inlined!(move |lanes: &Lanes| {
-            for (partial, &value) in lanes.output::<T>().iter_mut().zip(lanes.input(0)) {
-                *partial = op(*partial, value);
-            }
-        }));
-        Self { fold, combine }
+    fn in_a_tree<T: Packed, const OP: u8>() -> Self {
+        Self {
+            fold: tree::fold::<T, OP>(),
+            combine: lanewise::<T, OP>(),
+        }
     }
 
     /// Leaves the order to the compiler, which changes it only where that cannot matter.
@@ -62,7 +60,15 @@ impl Reducer {
     ) -> Self {
         let fold =
             inlined!(move |run: &[T]| run.iter().fold(identity(), |all, &value| op(all, value)));
-        Self::with(each_run(fold), op)
+        let combine = Routine::vectorized(inlined!(move |lanes: &Lanes| {
+            for (partial, &value) in lanes.output::<T>().iter_mut().zip(lanes.input(0)) {
+                *partial = op(*partial, value);
+            }
+        }));
+        Self {
+            fold: each_run(fold),
+            combine,
+        }
     }
 }
 

@@ -124,8 +124,22 @@ pub(super) unsafe fn gathered<T: Copy>(
 ) -> impl Fn(usize) -> T + Copy {
     // SAFETY: by this function's conditions.
     let last = unsafe { *last.cast::<u64>() } as usize;
-    // SAFETY: by this function's conditions.
-    move |position: usize| unsafe { *buffer.cast::<T>().add(position.min(last)) }
+    inlined!(move |position: usize| {
+        let position = if position <= last {
+            position
+        } else {
+            rarely(last)
+        };
+        // SAFETY: by this function's conditions.
+        unsafe { *buffer.cast::<T>().add(position) }
+    })
+}
+
+/// Keeps a branch that is never taken from becoming a select, which would delay every load.
+#[cold]
+#[inline(always)]
+fn rarely<T>(value: T) -> T {
+    std::hint::black_box(value)
 }
 
 /// A gather copies this many elements at once if they are neighbours, as in whole rows.

@@ -35,19 +35,29 @@ pub fn gathered_dot(dtype: DType, positions: DType) -> Option<Routine<Runs>> {
                 unsafe { *factors.add(i) * buffer(*positions.add(i) as usize) }
             });
             runs.reduce(inlined!(|run: Range<usize>| {
-                if run.len() > SEQUENTIAL {
-                    return long_sum(run, term);
-                }
-                // The barrier keeps the compiler from unrolling, which slows short rows.
-                let mut sum = 0.0;
-                for i in run {
-                    sum += term(i);
-                    std::hint::black_box(());
-                }
-                sum
-            }));
+                // One jump to straight code costs a short row far fewer instructions than a loop.
+ macro_rules! by_length {
+   ($($len:literal)*) => {
+      match run.end - run.start {
+         0 => 0.0,
+         $($len => short_sum::<T, $len>(run.start, term),)*
+         _ => long_sum(run, term),
+      }
+   };
+ }
+ by_length!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16)
+ }));
         }))
     }, None)
+}
+
+#[inline(always)]
+fn short_sum<T: Packed, const LEN: usize>(start: usize, term: impl Fn(usize) -> T) -> T {
+    let mut sum = T::zero();
+    for i in 0..LEN {
+        sum = sum + term(start + i);
+    }
+    sum
 }
 
 /// Apart, so that it takes no registers from the loop over short rows.

@@ -58,7 +58,8 @@ const UNARY: [Unary; 20] = [
     (UnaryOp::Atanh, libm::atanh),
 ];
 
-const BINARY: [Binary; 3] = [
+const BINARY: [Binary; 4] = [
+    (BinaryOp::Rem, |x, y| x % y),
     (BinaryOp::Pow, f64::powf),
     (BinaryOp::Atan2, f64::atan2),
     (BinaryOp::Hypot, f64::hypot),

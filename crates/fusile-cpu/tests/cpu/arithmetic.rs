@@ -1,11 +1,22 @@
 //! Steps that are merged, and results written over their inputs, change no bit.
 
 use fastrand::Rng;
+use fusile_ir::DType;
 use fusile_ir::kernel::{BinaryOp, Expr, Store};
 
 use crate::harness::{Job, linear};
 
 const LEN: usize = 4096 + 16 + 8 + 3;
+
+/// A float value, often the latest. Conditions have no entries.
+fn pick(rng: &mut Rng, values: &[Vec<f32>]) -> usize {
+    let any = rng.usize(..values.len());
+    if rng.bool() || values[any].is_empty() {
+        values.len() - 1
+    } else {
+        any
+    }
+}
 
 /// A random formula of vectors and single values, with each instruction's values.
 fn formula(rng: &mut Rng) -> (Job<f32>, Vec<Vec<f32>>) {
@@ -17,14 +28,15 @@ fn formula(rng: &mut Rng) -> (Job<f32>, Vec<Vec<f32>>) {
         job.load(contents, linear(0, &[stride as i64]));
     }
     for _ in 0..rng.usize(1..6) {
-        let mut operand = || {
-            if rng.bool() {
-                values.len() - 1
-            } else {
-                rng.usize(..values.len())
-            }
-        };
-        let (a, b) = (operand(), operand());
+        let (a, b) = (pick(rng, &values), pick(rng, &values));
+        if rng.u8(..5) == 0 {
+            let holds = rng.bool();
+            let condition = job.push_as(DType::Bool, Expr::Literal(holds.into()));
+            job.push(Expr::Select(condition, a as u32, b as u32));
+
+            values.extend([Vec::new(), values[if holds { a } else { b }].clone()]);
+            continue;
+        }
         let (op, exact): (_, fn(f32, f32) -> f32) = match rng.u8(..7) {
             0 | 1 => (BinaryOp::Add, |a, b| a + b),
             2 | 3 => (BinaryOp::Sub, |a, b| a - b),
@@ -47,7 +59,7 @@ fn formulas_round_after_each_operation_and_may_overwrite_their_inputs() {
         let mut rng = Rng::with_seed(seed);
         let (mut job, values) = formula(&mut rng);
         let mut expected = Vec::new();
-        for (value, input) in [(values.len() - 1, 0), (rng.usize(..values.len()), 1)] {
+        for (value, input) in [(values.len() - 1, 0), (pick(&mut rng, &values), 1)] {
             let buffer = job.buffer(vec![0.0; LEN]);
             job.kernel.stores.push(Store {
                 buffer,
