@@ -65,6 +65,7 @@ def test_complex_writes_touch_only_their_elements_and_parts(dtype):
     agree(program, sample((5, 29), dtype))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "name", "add sub mul floordiv mod pow and or xor lshift rshift matmul".split()
 )

@@ -37,6 +37,7 @@ def test_many_pieces():
     agree(lambda xp, x: xp.stack([row * 2 for row in x], axis=1), sample((700, 3)))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("shape", [(), (3,), (2, 3)])
 @pytest.mark.parametrize("name", ["stack", "vstack", "hstack"])
 def test_stacking(name, shape):

@@ -61,6 +61,7 @@ def test_other_products():
     agree(program, sample((4, 21), "complex128"), sample((4, 21), "complex64", 1))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("order", [None, 0, 1, 2, 3, -1, np.inf, -np.inf])
 def test_vector_norms(order):
     agree(lambda xp, x: xp.linalg.norm(x, order, axis=1), sample((3, 21)) + 0.5, rtol=1e-14)

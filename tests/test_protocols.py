@@ -14,6 +14,7 @@ import fusile as fl
 BINARY = "add sub mul truediv floordiv mod pow and_ or_ xor lshift rshift lt le eq ne gt ge".split()
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("apply", [*(getattr(operator, name) for name in BINARY), divmod])
 def test_operator_works_from_both_sides(apply):
     agree(lambda xp, x: (apply(x, 3), apply(3, x)), np.arange(1, 6))

@@ -40,6 +40,7 @@ PROGRAMS = {
 }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("program", PROGRAMS.values(), ids=PROGRAMS)
 def test_matches_numpy(program):
     agree(program, MATRIX)

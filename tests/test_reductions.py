@@ -82,6 +82,7 @@ def test_nan_wins_and_ties_go_to_the_first(name):
     agree(lambda xp, x: (getattr(x, name)(axis=1).real, getattr(x, name)(axis=1).imag), z)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("dtype", ["int32", "complex128"])
 @pytest.mark.parametrize("name", ["sum", "prod", "min", "max"])
 def test_initial_and_where(name, dtype):

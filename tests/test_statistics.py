@@ -55,6 +55,7 @@ STATISTICS = {
 }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("program", STATISTICS.values(), ids=STATISTICS)
 def test_matches_numpy(program):
     agree(program, FIELD, rtol=1e-10)
@@ -87,6 +88,7 @@ def test_windows(n):
     same(fl.hamming(n), np.hamming(n), rtol=1e-14)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "name", "add maximum fmin logical_or logical_xor bitwise_and bitwise_xor subtract".split()
 )

@@ -38,6 +38,7 @@ def test_other_functions_go_item_by_item_with_one_warning(function):
     same(results, (np.vectorize(function, otypes=[float])(host),) * 2)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("axis", [0, 1, -1])
 def test_functions_of_vectors_that_take_whole_arrays(axis):
     def program(xp, x):
