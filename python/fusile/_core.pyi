@@ -65,7 +65,12 @@ def mmread_bytes(text: bytes, device: str | None) -> ndarray | SparseArray: ...
 
 # Indexing
 @final
-class Selection: ...
+class Selection:
+    __eq__: Any
+    __ne__: Any
+    __str__: Any
+    __repr__: Any
+    __format__: Any
 
 def take(
     a: ArrayLike,
