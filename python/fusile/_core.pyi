@@ -162,6 +162,34 @@ def cumulative_prod(
 def unwrap(
     p: ArrayLike, discont: float | None = None, axis: int = -1, *, period: ArrayLike | None = None
 ) -> ndarray: ...
+def histogram(
+    a: ArrayLike,
+    bins: ArrayLike | None = None,
+    range: ArrayLike | None = None,
+    density: bool | None = None,
+    weights: ArrayLike | None = None,
+) -> tuple[ndarray, ndarray]: ...
+def histogram_bin_edges(
+    a: ArrayLike,
+    bins: ArrayLike | None = None,
+    range: ArrayLike | None = None,
+    weights: ArrayLike | None = None,
+) -> ndarray: ...
+def histogram2d(
+    x: ArrayLike,
+    y: ArrayLike,
+    bins: ArrayLike | None = None,
+    range: ArrayLike | None = None,
+    density: bool | None = None,
+    weights: ArrayLike | None = None,
+) -> tuple[ndarray, ndarray, ndarray]: ...
+def histogramdd(
+    sample: ArrayLike,
+    bins: ArrayLike | None = None,
+    range: ArrayLike | None = None,
+    density: bool | None = None,
+    weights: ArrayLike | None = None,
+) -> tuple[ndarray, list[ndarray]]: ...
 def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int = 0) -> ndarray: ...
 
 # Creation

@@ -217,6 +217,6 @@ def test_flat_reads_and_writes_in_c_order():
         x.flat[::7] += 1
         x.T.flat[[1, 5, 9]] = [-1, -2]
         x[1].flat = [8, 9]
-        return x, x.T.flat[3], x[:, 1].flat[2:9], xp.asarray(list(x[0, 0].flat))
+        return x, x.T.flat[3], x.flat == 8, x[:, 1].flat[2:9], xp.asarray(list(x[0, 0].flat))
 
     agree(program, BLOCK)

@@ -90,6 +90,14 @@ def test_a_selection_is_an_array_of_its_own():
     agree(program, HOST)
 
 
+def test_what_takes_only_fusile_arrays_takes_a_selection():
+    x = fl.asarray(HOST)
+    fl.evaluate(x[x > 0])
+    assert "gather" in fl.explain(x[x > 0])
+    same(fl.astype(x[x > 0], "int8"), HOST[HOST > 0].astype("int8"))
+    same(np.sort(x[x > 0]), np.sort(HOST[HOST > 0]))
+
+
 def test_a_selection_keeps_its_dtype_in_place():
     def halve(xp, x):
         x[x > 0] /= 2

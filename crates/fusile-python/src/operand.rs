@@ -21,6 +21,21 @@ pub(crate) fn ours<'a>(object: &'a Bound<'_, PyAny>) -> Option<&'a PyArray> {
     }
 }
 
+/// Our array, which `object` must be. `name` is the operation.
+pub(crate) fn only_ours<'a>(name: &str, object: &'a Bound<'_, PyAny>) -> Result<&'a PyArray> {
+    if let Ok(selection) = object.cast_exact::<Selection>() {
+        return selection.get().array(object.py()).map(Py::get);
+    }
+    match ours(object) {
+        Some(x) => Ok(x),
+        None => raise!(
+            Type,
+            "{name} takes a fusile array, not {}",
+            object.get_type().fully_qualified_name()?
+        ),
+    }
+}
+
 /// The device of the first of our arrays among `objects`, which is where the others go.
 pub(crate) fn device_among<'a, 'py: 'a>(
     objects: impl IntoIterator<Item = &'a Bound<'py, PyAny>>,

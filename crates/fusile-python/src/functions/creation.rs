@@ -11,7 +11,7 @@ use crate::dtype::{DTypeLike, asked, check_cast};
 use crate::error::{Result, raise};
 use crate::exchange;
 use crate::ndarray::PyArray;
-use crate::operand::{ArrayLike, Value, device_among, ours, to_array, to_arrays};
+use crate::operand::{ArrayLike, Value, device_among, only_ours, ours, to_array, to_arrays};
 
 super::exports!(
     array asarray astype copy zeros ones empty full zeros_like ones_like empty_like full_like
@@ -62,23 +62,21 @@ fn asarray<'py>(
 /// A copy with the elements converted to `dtype`, like `numpy.ndarray.astype`.
 #[pyfunction(signature = (x, /, dtype, order = "K", casting = "unsafe", *, copy = true, device = None))]
 fn astype<'py>(
-    x: &Bound<'py, PyArray>,
+    x: &Object<'py>,
     dtype: DTypeLike,
     order: Option<&str>,
     casting: &str,
     copy: bool,
     device: Option<&str>,
-) -> Result<Bound<'py, PyArray>> {
+) -> Result<Object<'py>> {
     check_layout(order)?;
-    let (array, device) = (&x.get().array, arguments::device(device)?);
+    let own = only_ours("astype", x)?;
+    let (array, device) = (&own.array, arguments::device(device)?);
     check_cast(x.py(), "astype", array.dtype(), dtype.0, casting)?;
     if !copy && is_stored_as(array, Some(dtype.0), device) {
         return Ok(x.clone());
     }
-    Ok(Bound::new(
-        x.py(),
-        x.get().like(converted(array, Some(dtype.0), device)?),
-    )?)
+    Ok(Bound::new(x.py(), own.like(converted(array, Some(dtype.0), device)?))?.into_any())
 }
 
 /// An array of its own with the same elements, like `numpy.copy`.

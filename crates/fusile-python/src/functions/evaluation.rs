@@ -4,14 +4,17 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::error::Result;
-use crate::ndarray::PyArray;
+use crate::operand::only_ours;
 
 super::exports!(evaluate synchronize explain stats devices flush set_fusion reset_peak_bytes);
 
 /// Starts computing exactly these arrays, together, and does not wait.
 #[pyfunction(signature = (*arrays))]
-fn evaluate(arrays: Vec<Bound<'_, PyArray>>) -> Result<()> {
-    let arrays: Vec<_> = arrays.iter().map(|x| &x.get().array).collect();
+fn evaluate(arrays: Vec<Bound<'_, PyAny>>) -> Result<()> {
+    let arrays = arrays
+        .iter()
+        .map(|x| Ok(&only_ours("evaluate", x)?.array))
+        .collect::<Result<Vec<_>>>()?;
     Ok(fusile::evaluate(&arrays)?)
 }
 
@@ -24,8 +27,8 @@ fn synchronize() -> Result<()> {
 /// Describes the kernels that evaluating `x` would launch: what fused into each, and the bytes
 /// that it moves. Nothing runs.
 #[pyfunction]
-fn explain<'py>(x: &Bound<'py, PyArray>) -> Result<Bound<'py, PyAny>> {
-    let text = fusile::explain(&x.get().array)?;
+fn explain<'py>(x: &Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+    let text = fusile::explain(&only_ours("explain", x)?.array)?;
     Ok(x.py()
         .import("fusile._printing")?
         .call_method1("Text", (text,))?)

@@ -3,13 +3,15 @@
 use fusile::Array;
 use fusile::internal::{cycled, shares_cell};
 use pyo3::prelude::*;
+use pyo3::pyclass::CompareOp;
 use pyo3::types::{PyDict, PyTuple};
 
 use super::PyArray;
 use super::index::{Key, Rows};
+use super::operators::comparison;
 use crate::arguments::Object;
 use crate::error::Result;
-use crate::operand::to_array;
+use crate::operand::{Known, to_array};
 
 /// An array's elements in C order, to iterate over, read and write as a vector.
 #[pyclass(frozen, module = "fusile", name = "flatiter")]
@@ -65,6 +67,10 @@ impl Flat {
         kwargs: Option<&Bound<'py, PyDict>>,
     ) -> Result<Object<'py>> {
         Ok(Bound::new(args.py(), self.copy()?)?.call_method("__array__", args, kwargs)?)
+    }
+
+    fn __richcmp__(&self, other: Known<'_, '_>, op: CompareOp) -> Result<PyArray> {
+        self.copy()?.binary(comparison(op), &other)
     }
 
     fn __len__(&self) -> usize {

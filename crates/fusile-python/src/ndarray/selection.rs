@@ -109,7 +109,8 @@ impl Selection {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn array(&self, py: Python<'_>) -> Result<&Py<PyArray>> {
+    /// Reads the count, the first time.
+    pub(crate) fn array(&self, py: Python<'_>) -> Result<&Py<PyArray>> {
         let (masked, failure) = {
             let mut state = self.state();
             (state.masked.clone(), state.failure.take())

@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 
 use crate::error::{Result, raise};
 use crate::ndarray::PyArray;
+use crate::operand::ArrayLike;
 
 const FORMATS: [(&str, Format); 3] = [
     ("coo", Format::Coo),
@@ -28,23 +29,23 @@ impl PySparse {
     #[staticmethod]
     fn from_parts(
         format: &str,
-        data: &PyArray,
-        first: &PyArray,
-        second: &PyArray,
+        data: ArrayLike,
+        first: ArrayLike,
+        second: ArrayLike,
         shape: Option<[usize; 2]>,
     ) -> Result<Self> {
-        let (format, index_arrays) = (format_named(format)?, [&first.array, &second.array]);
+        let (format, index_arrays) = (format_named(format)?, [&first.0, &second.0]);
         Ok(Self(SparseArray::from_parts(
             format,
-            &data.array,
+            &data.0,
             index_arrays,
             shape,
         )?))
     }
 
     #[staticmethod]
-    fn from_dense(dense: &PyArray) -> Result<Self> {
-        Ok(Self(SparseArray::from_dense(&dense.array)?))
+    fn from_dense(dense: ArrayLike) -> Result<Self> {
+        Ok(Self(SparseArray::from_dense(&dense.0)?))
     }
 
     #[getter]
@@ -73,8 +74,8 @@ impl PySparse {
             .into()
     }
 
-    fn with_data(&self, data: &PyArray) -> Result<Self> {
-        Ok(Self(self.0.with_data(&data.array)?))
+    fn with_data(&self, data: ArrayLike) -> Result<Self> {
+        Ok(Self(self.0.with_data(&data.0)?))
     }
 
     fn transpose(&self) -> Self {
@@ -93,11 +94,11 @@ impl PySparse {
         Ok(self.0.to_dense()?.into())
     }
 
-    fn matmul(&self, dense: &PyArray) -> Result<PyArray> {
-        Ok(self.0.matmul(&dense.array)?.into())
+    fn matmul(&self, dense: ArrayLike) -> Result<PyArray> {
+        Ok(self.0.matmul(&dense.0)?.into())
     }
 
-    fn rmatmul(&self, dense: &PyArray) -> Result<PyArray> {
-        Ok(self.0.rmatmul(&dense.array)?.into())
+    fn rmatmul(&self, dense: ArrayLike) -> Result<PyArray> {
+        Ok(self.0.rmatmul(&dense.0)?.into())
     }
 }

@@ -11,7 +11,7 @@ use crate::arguments::Object;
 use crate::dtype::DTypeLike;
 use crate::error::{Failure, Result};
 use crate::ndarray::PyArray;
-use crate::operand::to_array;
+use crate::operand::{ArrayLike, to_array};
 
 /// A shape, a dtype, and a function that multiplies a vector.
 type OperatorParts<'py> = (Vec<usize>, DTypeLike, Object<'py>);
@@ -69,8 +69,8 @@ fn info(solution: &Solution) -> i64 {
 #[pyfunction]
 pub(super) fn cg(
     matrix: OperatorParts<'_>,
-    b: &PyArray,
-    x0: Option<&PyArray>,
+    b: ArrayLike,
+    x0: Option<ArrayLike>,
     rtol_and_atol: (f64, f64),
     maxiter: Option<usize>,
     preconditioner: Option<OperatorParts<'_>>,
@@ -84,7 +84,7 @@ pub(super) fn cg(
     let mut options = Options::default()
         .rtol(rtol_and_atol.0)
         .atol(rtol_and_atol.1);
-    options = x0.map_or(options, |x0| options.x0(&x0.array));
+    options = x0.as_ref().map_or(options, |x0| options.x0(x0));
     options = maxiter.map_or(options, |maxiter| options.maxiter(maxiter));
     options = preconditioner
         .as_ref()
@@ -93,7 +93,7 @@ pub(super) fn cg(
         .as_ref()
         .map_or(options, |callback| options.callback(callback));
 
-    let solution = linalg::cg(&PyOperator(matrix, raised), &b.array, options)
+    let solution = linalg::cg(&PyOperator(matrix, raised), &b, options)
         .map_err(|cause| raised.0.take().unwrap_or_else(|| cause.into()))?;
     let code = info(&solution);
     Ok((

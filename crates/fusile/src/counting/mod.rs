@@ -1,11 +1,19 @@
 //! How many elements fall in each bin.
 
+pub(crate) mod edges;
+
 use fusile_ir::kernel::ReduceOp;
 use fusile_ir::{DType, Kind, Result, ShapeText, ensure};
 
+use self::edges::{Bins, Edges};
+use crate::engine::recorder::unbroken;
+use crate::picking::indices::{Indices, index_dtype};
 use crate::picking::scatter::scatter_reduce;
-use crate::primitives::common_device;
-use crate::{Array, ones, stack, zeros};
+use crate::primitives::{check_shape, common_device};
+use crate::{
+    Array, GridOrder, add, diff, divide, less, minimum, multiply, ones, select, sparse_meshgrid,
+    stack, zeros,
+};
 
 /// How often each integer from zero up occurs in the vector `x`, or the sum of its `weights` as
 /// float64, like `numpy.bincount`. There are at least `min_length` bins. Waits for the greatest.
@@ -31,11 +39,7 @@ pub fn bincount(x: &Array, weights: Option<&Array>, min_length: usize) -> Result
             "bincount cannot take complex weights"
         );
     }
-    let bins = x.astype(if dtype.promote(DType::Int32) == DType::Int32 {
-        DType::Int32
-    } else {
-        DType::Int64
-    })?;
+    let bins = Indices::from(x).integers()?;
     let mut length = min_length;
     if x.size() > 0 {
         let span = stack(&[&bins.min(..)?, &bins.max(..)?], 0)?
@@ -78,4 +82,131 @@ fn tally(name: &str, bins: &Array, weights: Option<&Array>, shape: &[usize]) -> 
     let totals = zeros(shape, weights)?;
     scatter_reduce(ReduceOp::Sum, &totals, bins, weights)?;
     Ok(totals)
+}
+
+/// The edges that [`histogram`] would use, like `numpy.histogram_bin_edges`.
+pub fn histogram_bin_edges(x: &Array, bins: &Bins) -> Result<Array> {
+    Ok(edges_of(x, bins)?.array)
+}
+
+fn edges_of(x: &Array, bins: &Bins) -> Result<Edges> {
+    let edges = Edges::new(x, bins, x.inexact_dtype())?;
+    if !matches!(bins, Bins::Edges(_)) {
+        edges.check_apart()?;
+    }
+    Ok(edges)
+}
+
+/// How many of `x` fall in each bin, or the sum of their `weights`, and the bins' edges, like
+/// `numpy.histogram`. A `density` is scaled so that its integral is one. Even bins over a given
+/// range wait for nothing.
+///
+/// # Errors
+/// If the range is not finite, the edges do not rise, or the weights do not match `x`.
+pub fn histogram(
+    x: &Array,
+    bins: &Bins,
+    weights: Option<&Array>,
+    density: bool,
+) -> Result<(Array, Array)> {
+    let edges = edges_of(x, bins)?;
+    let dtype = weights.map_or(DType::Int64, Array::dtype);
+    // Narrow floats would stop growing, and narrow integers have no atomics.
+    let wide = match dtype.kind() {
+        Kind::Float | Kind::Complex => dtype.promote(DType::Float64),
+        _ => DType::Int64,
+    };
+    let weights = weights.map(|weights| weights.astype(wide)).transpose()?;
+    let totals = unbroken(x.device(), || {
+        tally(
+            "histogram",
+            &edges.bins_of(x)?,
+            weights.as_ref(),
+            &[edges.count()],
+        )
+    })?;
+    let totals = totals.astype(dtype)?;
+    let totals = if density {
+        as_density(&totals, std::slice::from_ref(&edges.array))?
+    } else {
+        totals
+    };
+    Ok((totals, edges.array))
+}
+
+/// The histogram, as float64, of points with these `coordinates`, and the edges along each axis,
+/// like `numpy.histogramdd`.
+///
+/// # Errors
+/// As for [`histogram`], or unless there are as many `bins` as coordinates, which have one shape.
+pub fn histogramdd(
+    coordinates: &[&Array],
+    bins: &[Bins],
+    weights: Option<&Array>,
+    density: bool,
+) -> Result<(Array, Vec<Array>)> {
+    let (axes, given) = (coordinates.len(), bins.len());
+    ensure!(
+        axes > 0 && axes == given,
+        Value,
+        "histogramdd: points with {axes} coordinates do not suit bins for {given} axes"
+    );
+    let (first, device) = (
+        coordinates[0],
+        common_device("histogramdd", coordinates.iter().copied())?,
+    );
+    let cut = |(x, bins): (&&Array, &Bins)| {
+        let (one, other) = (ShapeText(first.shape()), ShapeText(x.shape()));
+        ensure!(
+            x.shape() == first.shape(),
+            Value,
+            "histogramdd: coordinates of shapes {one} and {other} do not pair up"
+        );
+        Edges::new(x, bins, DType::Float64)
+    };
+    let edges = coordinates
+        .iter()
+        .zip(bins)
+        .map(cut)
+        .collect::<Result<Vec<_>>>()?;
+    let shape: Vec<usize> = edges.iter().map(Edges::count).collect();
+    check_shape(&shape)?;
+    let weights = weights
+        .map(|weights| weights.astype(DType::Float64))
+        .transpose()?;
+    let totals = unbroken(device, || {
+        let mut flat = zeros(&[], (index_dtype(shape.iter().product()), device))?;
+        for (x, edges) in coordinates.iter().zip(&edges) {
+            let bins = edges.bins_of(x)?;
+            let is_outside = less(&minimum(&flat, &bins)?, 0)?;
+            flat = select(
+                &is_outside,
+                -1,
+                &add(&multiply(&flat, edges.count())?, &bins)?,
+            )?;
+        }
+        tally("histogramdd", &flat, weights.as_ref(), &shape)?.astype(DType::Float64)
+    })?;
+    let edges: Vec<Array> = edges.into_iter().map(|edges| edges.array).collect();
+    Ok((
+        if density {
+            as_density(&totals, &edges)?
+        } else {
+            totals
+        },
+        edges,
+    ))
+}
+
+/// `totals` over the volume of each bin and the sum of them all.
+fn as_density(totals: &Array, edges: &[Array]) -> Result<Array> {
+    let widths = edges
+        .iter()
+        .map(|edges| diff(edges, 1, 0)?.astype(DType::Float64))
+        .collect::<Result<Vec<_>>>()?;
+    let widths = sparse_meshgrid(&widths.iter().collect::<Vec<_>>(), GridOrder::Matrix)?;
+    let heights = widths
+        .iter()
+        .try_fold(totals.clone(), |heights, widths| divide(&heights, widths))?;
+    divide(&heights, &totals.sum(..)?)
 }

@@ -111,7 +111,7 @@ impl Indices {
     }
 
     /// The values as int32 or int64.
-    pub(super) fn integers(&self) -> Result<Array> {
+    pub(crate) fn integers(&self) -> Result<Array> {
         let dtype = self.array.dtype();
         ensure!(
             dtype.is_integer() || self.is_mask(),

@@ -5,6 +5,7 @@ use fusile_ir::{DType, Number, Result, ShapeText, ensure};
 use super::keys::precedes;
 use super::sorted;
 use crate::engine::recorder::unbroken;
+use crate::picking::indices::index_dtype;
 use crate::primitives::{common_device, gather};
 use crate::{Array, add, equal, invert, select, subtract, zeros};
 
@@ -30,10 +31,7 @@ pub fn searchsorted(sorted: &Array, values: &Array, side: Side) -> Result<Array>
         return zeros(values.shape(), (DType::Int64, device));
     }
     let dtype = sorted.dtype().promote(values.dtype());
-    let index = match i32::try_from(sorted.size()) {
-        Ok(_) => DType::Int32,
-        Err(_) => DType::Int64,
-    };
+    let index = index_dtype(sorted.size());
     unbroken(device, || {
         let values = values.astype(dtype)?;
         // `onward` where the value goes after the element at `probe`.
