@@ -58,7 +58,7 @@ from numpy import (
     unsignedinteger,
 )
 
-from fusile import io, lib, linalg, sparse
+from fusile import fft, io, lib, linalg, sparse
 from fusile._core import (
     DeviceError,
     __version__,
@@ -488,6 +488,7 @@ __all__ = [
     "eye",
     "fabs",
     "fill_diagonal",
+    "fft",
     "finfo",
     "flatnonzero",
     "flip",

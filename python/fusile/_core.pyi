@@ -242,6 +242,18 @@ def empty(
     *,
     device: str | None = None,
 ) -> ndarray: ...
+def _fourier(
+    name: str,
+    a: ArrayLike,
+    lengths: list[int | None] | None,
+    axes: int | Sequence[int] | None,
+    norm: str | None,
+    out: ndarray | None,
+) -> ndarray: ...
+def _frequencies(
+    real: bool, n: int, d: float, dtype: DTypeLike | None, device: str | None
+) -> ndarray: ...
+def _shift_halves(inverse: bool, x: ArrayLike, axes: int | Sequence[int] | None) -> ndarray: ...
 def from_dlpack(x: Any, /, *, device: str | None = None, copy: bool | None = None) -> ndarray: ...
 def full(
     shape: _Integers,

@@ -5,6 +5,7 @@
 //! when there are enough of them.
 
 mod compile;
+mod fft;
 mod grid;
 mod indexing;
 mod math;
@@ -114,6 +115,10 @@ impl Device for Cpu {
             Routine::Compact(compact) => Some(indexing::compact::prepare(compact, pool)),
             Routine::Scatter(scatter) => indexing::scatter::prepare(scatter, pool),
             Routine::Sort(sort) => Some(Box::new(sort::Sorter::new(sort, pool))),
+            Routine::Fft(fft) => Some(Box::new(fft::Fourier {
+                fft: fft.clone(),
+                pool,
+            })),
             _ => None,
         })
     }

@@ -245,6 +245,9 @@ impl<D: Driver> Device for Gpu<D> {
     }
 
     fn prepare_routine(&self, routine: &Routine) -> Result<Option<Box<dyn Executable>>> {
+        if let Some(call) = self.queue.driver.library_routine(routine) {
+            return call.map(Some);
+        }
         let job = routines::job(routine, self.capabilities());
         job.map(|job| self.prepare_job(job)).transpose()
     }

@@ -4,6 +4,7 @@ use std::ffi::c_void;
 
 use fusile_ir::Result;
 use fusile_ir::device::{Executable, Handle, MatMul};
+use fusile_ir::routine::Routine;
 
 use crate::Capabilities;
 
@@ -66,6 +67,11 @@ pub trait Driver: Send + Sync + 'static {
     /// # Safety
     /// The call has the function's arguments, and with them it touches only live memory.
     unsafe fn launch(&self, function: &Self::Function, call: &Call) -> Result<()>;
+
+    /// The routine by a vendor's library, if that is installed and takes it.
+    fn library_routine(&self, _routine: &Routine) -> Option<Result<Box<dyn Executable>>> {
+        None
+    }
 
     /// The product by the vendor's library, if that is installed and takes it.
     fn library_matmul(&self, _product: &MatMul) -> Option<Box<dyn Executable>> {

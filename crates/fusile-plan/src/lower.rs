@@ -5,7 +5,7 @@ use fusile_ir::kernel::{
     BinaryOp, Bound, BufferId, BufferSpec, Expr, Kernel, ReduceOp, Region, Segments, Store,
     UnaryOp, Value,
 };
-use fusile_ir::{DType, Func, Linear, Result, error};
+use fusile_ir::{DType, Func, Linear, Number, Result, error};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -152,6 +152,11 @@ impl<'a> Builder<'a> {
             (How::Apply(func), _) => expand::apply(&mut self.code, func, dtype, &operands)?,
             (How::Fold(func), _) => {
                 let (&first, rest) = operands.split_first().ok_or_else(no_operands)?;
+                let first = if func == Func::Add {
+                    self.plus_zero(first)
+                } else {
+                    first
+                };
                 let combine = |sum, &next| expand::apply(&mut self.code, func, dtype, &[sum, next]);
                 rest.iter().try_fold(first, combine)?
             }
@@ -171,6 +176,18 @@ impl<'a> Builder<'a> {
                 chosen
             }
         })
+    }
+
+    /// NumPy's sums start from zero, so that none of them is a negative zero.
+    fn plus_zero(&mut self, value: Value) -> Value {
+        let dtype = self.code.dtype(value);
+        let is_square =
+            matches!(self.code.expr(value), Expr::Binary(BinaryOp::Mul, a, b) if a == b);
+        if is_square || !dtype.is_float() {
+            return value;
+        }
+        let zero = self.code.literal(dtype, Number::Int(0));
+        self.code.binary(BinaryOp::Add, value, zero)
     }
 
     fn load(&mut self, source: NodeId, term: &Term, member: Member) -> Value {

@@ -6,6 +6,7 @@ use fusile_ir::graph::{Node, NodeId, Op, Program, Role};
 use smallvec::SmallVec;
 
 use crate::Options;
+use crate::access::{squeezed, whole};
 
 /// A reduction over at most this many elements is unrolled into elementwise work...
 const UNROLLED_ELEMENTS: usize = 16;
@@ -69,6 +70,8 @@ pub(crate) struct Survey<'a> {
     pub wanted: Vec<bool>,
     /// The last node that reads each.
     pub last_reader: Vec<NodeId>,
+    /// Whether several nodes read each.
+    pub shared: Vec<bool>,
     /// The first write to each.
     pub first_update: Vec<Option<NodeId>>,
 }
@@ -88,20 +91,20 @@ impl<'a> Survey<'a> {
                 .collect(),
             wanted: vec![false; count],
             last_reader: vec![0; count],
+            shared: vec![false; count],
             first_update: vec![None; count],
         };
-        let mut shared = vec![false; count];
         for (id, node) in (0..).zip(&program.nodes) {
             for &operand in &node.operands {
                 let last = std::mem::replace(&mut survey.last_reader[operand as usize], id);
-                shared[operand as usize] |= last != 0 && last != id;
+                survey.shared[operand as usize] |= last != 0 && last != id;
             }
             if node.op.is_write() {
                 survey.first_update[node.operands[0] as usize].get_or_insert(id);
             }
         }
         for node in &program.nodes {
-            let (formula, inlinable) = survey.estimate(node, &shared);
+            let (formula, inlinable) = survey.estimate(node);
             survey.formulas.push(formula);
             survey.inlinable.push(inlinable);
         }
@@ -122,6 +125,16 @@ impl<'a> Survey<'a> {
         &self.program.nodes[id as usize]
     }
 
+    /// The node that `id` is a view of, if it has all of that node's elements in order.
+    pub fn reshaped(&self, id: NodeId) -> Option<NodeId> {
+        let node = self.node(id);
+        let Op::View(index) = &node.op else {
+            return None;
+        };
+        let is_all = self.node(node.operands[0]).size() == node.size();
+        (is_all && squeezed(&node.shape, index) == whole(&node.shape)).then_some(node.operands[0])
+    }
+
     /// Whether a kernel of this size and rank is within the device's limits.
     pub fn fits(&self, size: Size, rank: usize) -> bool {
         let limits = self.options.limits;
@@ -130,7 +143,7 @@ impl<'a> Survey<'a> {
             && 8 * (size.words + fixed_words) <= limits.argument_bytes
     }
 
-    fn estimate(&self, node: &Node, shared: &[bool]) -> (Formula, bool) {
+    fn estimate(&self, node: &Node) -> (Formula, bool) {
         let mut formula = Formula::default();
         for (position, &operand) in node.operands.iter().enumerate() {
             if position == 0 || node.operands[position - 1] != operand {
@@ -138,7 +151,7 @@ impl<'a> Survey<'a> {
                 self.absorb(
                     &mut formula,
                     operand,
-                    shared[operand as usize] || is_in_memory,
+                    self.shared[operand as usize] || is_in_memory,
                 );
             }
         }

@@ -15,6 +15,7 @@ mod cumulative;
 mod elementwise;
 mod engine;
 mod evaluation;
+pub mod fft;
 pub mod linalg;
 mod picking;
 mod primitives;

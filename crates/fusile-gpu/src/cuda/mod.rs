@@ -3,6 +3,7 @@
 mod blas;
 mod compiler;
 mod context;
+mod fft;
 mod libraries;
 mod staging;
 
@@ -22,6 +23,8 @@ use crate::{Adapter, Capabilities, Dialect, Options};
 use blas::Blas;
 pub use compiler::Nvrtc;
 use context::{Context, failure};
+use fft::Cufft;
+use fusile_ir::routine::Routine;
 use staging::Staging;
 
 /// What every version of CUDA allows a kernel's arguments.
@@ -122,6 +125,8 @@ pub struct Cuda {
     nvrtc: Nvrtc,
     /// Loaded by the first matrix product.
     blas: OnceLock<Option<Arc<Blas>>>,
+    /// Loaded by the first transform.
+    fft: OnceLock<Option<Arc<Cufft>>>,
     driver_major: i32,
     library_dirs: Vec<PathBuf>,
     properties: Properties,
@@ -157,6 +162,7 @@ impl Cuda {
             },
             nvrtc,
             blas: OnceLock::new(),
+            fft: OnceLock::new(),
             driver_major,
             library_dirs: options.library_dirs.clone(),
         })
@@ -247,6 +253,18 @@ impl Driver for Cuda {
         self.context.run("launch a kernel", |queue| unsafe {
             cuda::launch_kernel(function.0, grid, group, 0, queue, &mut arguments)
         })
+    }
+
+    fn library_routine(&self, routine: &Routine) -> Option<Result<Box<dyn Executable>>> {
+        let Routine::Fft(fft) = routine else {
+            return None;
+        };
+        // An extent of 1 is no transform at all, so it is left to the formulas.
+        if fft.lengths.contains(&1) {
+            return None;
+        }
+        let load = || Cufft::load(&self.context, self.driver_major, &self.library_dirs);
+        Some(self.fft.get_or_init(load).as_ref()?.prepare(fft))
     }
 
     fn library_matmul(&self, product: &MatMul) -> Option<Box<dyn Executable>> {

@@ -126,16 +126,7 @@ impl Recipe {
 
 /// A gather counts in C order, so it can read the buffer behind a reshape.
 fn gathered(survey: &Survey<'_>, source: NodeId) -> NodeId {
-    let node = survey.node(source);
-    let Op::View(index) = &node.op else {
-        return source;
-    };
-    let base = node.operands[0];
-    let is_reshape = survey.node(base).size() == node.size()
-        && crate::access::squeezed(&node.shape, index) == crate::access::whole(&node.shape);
-    if is_reshape && survey.first_update[base as usize].is_none() {
-        base
-    } else {
-        source
-    }
+    let base = survey.reshaped(source);
+    base.filter(|&base| survey.first_update[base as usize].is_none())
+        .unwrap_or(source)
 }

@@ -2,6 +2,7 @@
 
 use fusile_ir::graph::{NodeId, Op};
 use fusile_ir::kernel::ReduceOp;
+use fusile_ir::routine::First;
 use fusile_ir::{Layout, Linear, Result, Strides, contiguous_strides, error};
 
 use super::chooser::{CHOICES, CHOICES_COST, Chooser};
@@ -37,9 +38,24 @@ impl Chooser<'_> {
                 self.add_call(id, Work::MatMul(call), &operands);
             }
             (Op::Routine(routine), _) => {
-                let work = Work::Routine(routine.clone());
-                let task =
-                    self.add_call(id, work, &node.operands[usize::from(node.op.is_write())..]);
+                let mut operands = node.operands.clone();
+                match routine.signature().first {
+                    First::Read => {}
+                    First::Updated => _ = operands.remove(0),
+                    // The private copy is needless if nothing else reads the original.
+                    First::Destroyed => {
+                        let is_private = |&base: &NodeId| {
+                            !survey.kept[base as usize]
+                                && !survey.shared[base as usize]
+                                && survey.node(base).op != Op::Constant
+                        };
+                        operands[0] = survey
+                            .reshaped(operands[0])
+                            .filter(is_private)
+                            .unwrap_or(operands[0]);
+                    }
+                }
+                let task = self.add_call(id, Work::Routine(routine.clone()), &operands);
                 if node.op.is_write() {
                     self.start_from_old(task, self.lessons.can_overwrite(survey, id));
                 }

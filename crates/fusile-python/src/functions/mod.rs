@@ -7,6 +7,7 @@ mod creation;
 mod cumulative;
 mod elementwise;
 mod evaluation;
+mod fft;
 mod joining;
 mod layout;
 pub(crate) mod picking;
@@ -38,6 +39,7 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     cumulative::register(module)?;
     elementwise::register(module)?;
     evaluation::register(module)?;
+    fft::register(module)?;
     joining::register(module)?;
     layout::register(module)?;
     picking::register(module)?;

@@ -12,12 +12,12 @@ use crate::{Array, Device, Number, Operand, Scalar};
 /// `(DType, Device)` pair, or an `&Array` to be like that one.
 #[derive(Clone, Copy, Debug)]
 pub struct Storage {
-    dtype: DType,
+    pub(crate) dtype: DType,
     device: Option<Device>,
 }
 
 impl Storage {
-    fn device(self) -> Result<Device> {
+    pub(crate) fn device(self) -> Result<Device> {
         self.device.map_or_else(Device::preferred, Ok)
     }
 }

@@ -21,6 +21,7 @@ mod snapshot;
 pub(crate) mod threads;
 
 use fusile_ir::graph::{NodeId, Op};
+use fusile_ir::routine::Routine;
 use fusile_ir::{DType, ErrorKind, Layout, Result, error};
 
 use self::execute::{Held, compute};
@@ -64,6 +65,12 @@ pub(crate) fn explain(x: &Array) -> Result<String> {
     };
     let plan = fusile_plan::plan(&program, plans::options(device))?;
     Ok(plan.describe(&program, device.name()))
+}
+
+/// Whether a device has code of its own for a routine.
+pub(crate) fn has_routine(device: Device, routine: &Routine) -> Result<bool> {
+    let backend = device.backend();
+    Ok(backend.info().is_host || hooks::blocking(|| backend.prepare_routine(routine))?.is_some())
 }
 
 /// A new buffer that holds `bytes`.
