@@ -59,6 +59,7 @@ from numpy import (
 )
 
 from fusile import fft, io, lib, linalg, sparse
+from fusile._contraction import einsum, polyfit, tensordot
 from fusile._core import (
     DeviceError,
     __version__,
@@ -474,6 +475,7 @@ __all__ = [
     "dstack",
     "dtype",
     "e",
+    "einsum",
     "empty",
     "empty_like",
     "equal",
@@ -487,8 +489,8 @@ __all__ = [
     "extract",
     "eye",
     "fabs",
-    "fill_diagonal",
     "fft",
+    "fill_diagonal",
     "finfo",
     "flatnonzero",
     "flip",
@@ -620,6 +622,7 @@ __all__ = [
     "permute_dims",
     "pi",
     "place",
+    "polyfit",
     "polyval",
     "positive",
     "pow",
@@ -684,6 +687,7 @@ __all__ = [
     "take_along_axis",
     "tan",
     "tanh",
+    "tensordot",
     "tile",
     "trace",
     "transpose",

@@ -1,5 +1,233 @@
-"""Linear algebra, like `numpy.linalg`."""
+"""Linear algebra on stacks of matrices, like `numpy.linalg`."""
 
-from fusile._core import matmul, matrix_transpose, norm, vecdot, vector_norm
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-__all__ = ["matmul", "matrix_transpose", "norm", "vecdot", "vector_norm"]
+from numpy.linalg import LinAlgError
+from numpy.typing import ArrayLike, DTypeLike
+
+from fusile import _contraction, _core
+from fusile._core import matmul, matrix_transpose, ndarray, norm, vecdot, vector_norm
+
+__all__ = [
+    "LinAlgError",
+    "cholesky",
+    "cond",
+    "cross",
+    "det",
+    "diagonal",
+    "eig",
+    "eigh",
+    "eigvals",
+    "eigvalsh",
+    "inv",
+    "lstsq",
+    "matmul",
+    "matrix_norm",
+    "matrix_power",
+    "matrix_rank",
+    "matrix_transpose",
+    "norm",
+    "outer",
+    "pinv",
+    "qr",
+    "slogdet",
+    "solve",
+    "svd",
+    "svdvals",
+    "tensordot",
+    "trace",
+    "vecdot",
+    "vector_norm",
+]
+
+_UNSET: Any = object()
+
+
+class _EigResult(NamedTuple):
+    eigenvalues: ndarray
+    eigenvectors: ndarray
+
+
+class _QRResult(NamedTuple):
+    Q: ndarray
+    R: ndarray
+
+
+class _SlogdetResult(NamedTuple):
+    sign: ndarray
+    logabsdet: ndarray
+
+
+class _SVDResult(NamedTuple):
+    U: ndarray
+    S: ndarray
+    Vh: ndarray
+
+
+def solve(a: ArrayLike, b: ArrayLike) -> ndarray:
+    """The `x` for which `a @ x` is `b`. Raises `LinAlgError` if a matrix is singular."""
+    return _core._solve(a, b)
+
+
+def inv(a: ArrayLike) -> ndarray:
+    """The inverse. Raises `LinAlgError` if a matrix is singular."""
+    return _core._decompose("inv", a)[0]
+
+
+def det(a: ArrayLike) -> ndarray:
+    """The determinant."""
+    return _core._decompose("det", a)[0]
+
+
+def slogdet(a: ArrayLike) -> _SlogdetResult:
+    """The determinant's sign, and the logarithm of its magnitude."""
+    return _SlogdetResult(*_core._decompose("slogdet", a))
+
+
+def matrix_power(a: ArrayLike, n: int) -> ndarray:
+    """A matrix to a whole power."""
+    return _core._matrix_power(a, n)
+
+
+def cholesky(a: ArrayLike, /, *, upper: bool = False) -> ndarray:
+    """The Cholesky factor. Raises `LinAlgError` if a matrix is not positive definite."""
+    return _core._decompose("cholesky", a, upper)[0]
+
+
+def qr(a: ArrayLike, mode: str = "reduced") -> Any:
+    """An orthogonal `Q` and a triangular `R`; with mode "r", only `R`."""
+    if mode == "r":
+        return _core._decompose("r", a)[0]
+    if mode not in ("reduced", "complete"):
+        raise ValueError(f"qr: mode must be 'reduced', 'complete' or 'r', not {mode!r}")
+    return _QRResult(*_core._decompose("qr", a, mode == "complete"))
+
+
+def _is_upper(triangle: str) -> bool:
+    if triangle.upper() not in ("L", "U"):
+        raise ValueError(f"UPLO must be 'L' or 'U', not {triangle!r}")
+    return triangle.upper() == "U"
+
+
+def eigh(a: ArrayLike, UPLO: str = "L") -> _EigResult:
+    """The rising eigenvalues of a Hermitian matrix, and its eigenvectors in columns."""
+    return _EigResult(*_core._decompose("eigh", a, _is_upper(UPLO)))
+
+
+def eigvalsh(a: ArrayLike, UPLO: str = "L") -> ndarray:
+    """The rising eigenvalues of a Hermitian matrix."""
+    return _core._decompose("eigvalsh", a, _is_upper(UPLO))[0]
+
+
+def eig(a: ArrayLike) -> _EigResult:
+    """Eigenvalues, in no order, and their unit eigenvectors in columns."""
+    return _EigResult(*_core._decompose("eig", a))
+
+
+def eigvals(a: ArrayLike) -> ndarray:
+    """Eigenvalues, in no order."""
+    return _core._decompose("eigvals", a)[0]
+
+
+def svd(
+    a: ArrayLike, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False
+) -> Any:
+    """`U`, the falling singular values `S`, and `Vh`. `hermitian` is only a hint."""
+    return _SVDResult(*_core._decompose("svd", a, full_matrices)) if compute_uv else svdvals(a)
+
+
+def svdvals(x: ArrayLike, /) -> ndarray:
+    """The falling singular values."""
+    return _core._decompose("svdvals", x)[0]
+
+
+def lstsq(
+    a: ArrayLike, b: ArrayLike, rcond: float | None = None
+) -> tuple[ndarray, ndarray, int, ndarray]:
+    """The least-squares solution, its squared residuals, the rank and the singular values."""
+    return _core._lstsq(a, b, None if rcond is None or rcond < 0 else rcond)
+
+
+def pinv(
+    a: ArrayLike,
+    rcond: ArrayLike | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: ArrayLike | None = _UNSET,
+) -> ndarray:
+    """The pseudoinverse, without singular values of at most `rcond` times the largest."""
+    if rtol is _UNSET:
+        return _core._with_cutoff(True, a, 1e-15 if rcond is None else rcond)
+    if rcond is not None:
+        raise ValueError("pinv: give rcond or rtol, not both")
+    return _core._with_cutoff(True, a, rtol)
+
+
+def matrix_rank(
+    A: ArrayLike,
+    tol: ArrayLike | None = None,
+    hermitian: bool = False,
+    *,
+    rtol: ArrayLike | None = None,
+) -> ndarray:
+    """How many singular values exceed `tol`, or `rtol` times the largest."""
+    if tol is None:
+        return _core._with_cutoff(False, A, rtol)
+    if rtol is not None:
+        raise ValueError("matrix_rank: give tol or rtol, not both")
+    values = svdvals(A)
+    return _core.count_nonzero(
+        values > _core.asarray(tol, device=values.device)[..., None], axis=-1
+    )
+
+
+def matrix_norm(x: ArrayLike, /, *, keepdims: bool = False, ord: float | str = "fro") -> ndarray:
+    """The norm of each matrix along the last two axes."""
+    return norm(x, ord, (-2, -1), keepdims)
+
+
+def cond(x: ArrayLike, p: float | str | None = None) -> ndarray:
+    """The condition number in the norm `p`, which is 2 by default."""
+    if p in (None, 2, -2):
+        ratio = _core._decompose("cond", x)[0]
+        return 1 / ratio if p == -2 else ratio
+    x = _core.asarray(x)
+    singular = slogdet(x).sign == 0
+    identity = _core.eye(x.shape[-1], dtype=x.dtype, device=x.device)
+    inverse = inv(_core.where(singular[..., None, None], identity, x))
+    product = norm(x, p, (-2, -1)) * norm(inverse, p, (-2, -1))
+    return _core.where(singular, float("inf"), product)[()]
+
+
+def cross(x1: ArrayLike, x2: ArrayLike, /, *, axis: int = -1) -> ndarray:
+    """The cross product of vectors of 3 elements."""
+    shapes = _core.asarray(x1).shape, _core.asarray(x2).shape
+    if any(shape[axis] != 3 for shape in shapes):
+        raise ValueError(f"cross: axis {axis} must have 3 elements, but the shapes are {shapes}")
+    return _core.cross(x1, x2, axis=axis)
+
+
+def outer(x1: ArrayLike, x2: ArrayLike, /) -> ndarray:
+    """The outer product of two vectors."""
+    shapes = _core.asarray(x1).shape, _core.asarray(x2).shape
+    if any(len(shape) != 1 for shape in shapes):
+        raise ValueError(f"outer: both arrays must be vectors, but the shapes are {shapes}")
+    return _core.outer(x1, x2)
+
+
+def diagonal(x: ArrayLike, /, *, offset: int = 0) -> ndarray:
+    """The diagonal of each matrix along the last two axes."""
+    return _core.diagonal(x, offset, -2, -1)
+
+
+def trace(x: ArrayLike, /, *, offset: int = 0, dtype: DTypeLike | None = None) -> ndarray:
+    """The sum of each matrix's diagonal."""
+    return _core.trace(x, offset, -2, -1, dtype)
+
+
+def tensordot(
+    x1: ArrayLike, x2: ArrayLike, /, *, axes: int | tuple[Sequence[int], Sequence[int]] = 2
+) -> ndarray:
+    """The sum of products over pairs of axes."""
+    return _contraction.tensordot(x1, x2, axes)

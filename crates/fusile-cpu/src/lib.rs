@@ -5,6 +5,7 @@
 //! when there are enough of them.
 
 mod compile;
+mod factor;
 mod fft;
 mod grid;
 mod indexing;
@@ -115,11 +116,11 @@ impl Device for Cpu {
             Routine::Compact(compact) => Some(indexing::compact::prepare(compact, pool)),
             Routine::Scatter(scatter) => indexing::scatter::prepare(scatter, pool),
             Routine::Sort(sort) => Some(Box::new(sort::Sorter::new(sort, pool))),
+            &Routine::Factor(factor) => Some(Box::new(factor::Factoriser { factor, pool })),
             Routine::Fft(fft) => Some(Box::new(fft::Fourier {
                 fft: fft.clone(),
                 pool,
             })),
-            _ => None,
         })
     }
 

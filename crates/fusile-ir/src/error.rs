@@ -19,6 +19,8 @@ pub enum ErrorKind {
     Axis,
     /// An integer that its dtype cannot hold.
     Overflow,
+    /// A matrix that a factorisation cannot take, such as a singular one.
+    LinAlg,
     /// An allocation that does not fit.
     Memory,
     /// A missing or failing device, driver or library.

@@ -9,6 +9,7 @@ use pyo3::panic::PanicException;
 use pyo3::prelude::*;
 
 pyo3::import_exception!(numpy.exceptions, AxisError);
+pyo3::import_exception!(numpy.linalg, LinAlgError);
 pyo3::create_exception!(
     fusile,
     DeviceError,
@@ -45,6 +46,7 @@ impl From<fusile::Error> for Failure {
             ErrorKind::Index => PyIndexError::new_err(message),
             ErrorKind::Axis => AxisError::new_err(message),
             ErrorKind::Overflow => PyOverflowError::new_err(message),
+            ErrorKind::LinAlg => LinAlgError::new_err(message),
             ErrorKind::Memory => PyMemoryError::new_err(message),
             ErrorKind::Device | ErrorKind::Compile => DeviceError::new_err(message),
             ErrorKind::NotImplemented => PyNotImplementedError::new_err(message),

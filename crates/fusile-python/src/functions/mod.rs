@@ -10,6 +10,7 @@ mod evaluation;
 mod fft;
 mod joining;
 mod layout;
+mod linalg;
 pub(crate) mod picking;
 mod positions;
 mod products;
@@ -41,6 +42,7 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     evaluation::register(module)?;
     fft::register(module)?;
     joining::register(module)?;
+    linalg::register(module)?;
     layout::register(module)?;
     picking::register(module)?;
     positions::register(module)?;

@@ -121,11 +121,8 @@ fn norm(
             linalg::matrix_norm(&x, order, [rows, columns], keepdims)
         }
         (Some(Order::Name(name)), [_, _]) if name == "fro" => linalg::norm(&x, reduction),
-        (Some(Order::Name(name)), [_, _]) if name == "nuc" => {
-            raise!(
-                NotImplemented,
-                "norm: the nuclear norm needs singular values"
-            )
+        (Some(Order::Name(name)), &[rows, columns]) if name == "nuc" => {
+            linalg::nuclear_norm(&x, [rows, columns], keepdims)
         }
         (Some(Order::Name(name)), [_] | [_, _]) => {
             raise!(

@@ -1,4 +1,4 @@
-//! Linear algebra, like `numpy.linalg`.
+//! Norms of vectors and matrices.
 
 use fusile_ir::{Result, ShapeText, ensure, error};
 
@@ -27,7 +27,8 @@ pub fn vector_norm<'a>(x: &Array, order: f64, over: impl Into<Reduction<'a>>) ->
 }
 
 /// A norm of the matrices along two axes. Order 1 is the greatest sum of magnitudes down a column
-/// and infinity the greatest along a row; their negatives are the least.
+/// and infinity the greatest along a row; order 2 is the
+/// greatest singular value. Their negatives are the least.
 ///
 /// # Errors
 /// For any other order. [`norm`] gives the Frobenius norm.
@@ -42,12 +43,7 @@ pub fn matrix_norm(x: &Array, order: f64, axes: [isize; 2], keepdims: bool) -> R
     let summed = match order.abs() {
         1.0 => axes[0],
         f64::INFINITY => axes[1],
-        2.0 => {
-            return Err(error!(
-                NotImplemented,
-                "norm: matrix order {order} needs singular values"
-            ));
-        }
+        2.0 => return of_singular_values(x, f64::INFINITY.copysign(order), axes, keepdims),
         _ => {
             return Err(error!(
                 Value,
@@ -58,4 +54,18 @@ pub fn matrix_norm(x: &Array, order: f64, axes: [isize; 2], keepdims: bool) -> R
     let sums = vector_norm(x, 1.0, Reduction::over(summed).keepdims(true))?;
     let over = Reduction::over(axes).keepdims(keepdims);
     vector_norm(&sums, f64::INFINITY.copysign(order), over)
+}
+
+/// The sum of the singular values of the matrices along two axes.
+pub fn nuclear_norm(x: &Array, axes: [isize; 2], keepdims: bool) -> Result<Array> {
+    of_singular_values(x, 1.0, axes, keepdims)
+}
+
+fn of_singular_values(x: &Array, order: f64, axes: [isize; 2], keepdims: bool) -> Result<Array> {
+    let norms = vector_norm(&super::svdvals(&x.moveaxis(&axes, &[-2, -1])?)?, order, -1)?;
+    if keepdims {
+        norms.expand_dims(&axes)
+    } else {
+        Ok(norms)
+    }
 }

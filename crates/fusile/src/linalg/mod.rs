@@ -1,0 +1,18 @@
+//! Linear algebra, like `numpy.linalg`, on stacks of matrices along the last two axes.
+//!
+//! Factorisations run on the host, in double precision as NumPy's do, and one that can fail waits
+//! to see whether it did. Small systems are formulas, which stay on their device.
+
+mod decompositions;
+mod elimination;
+mod factoring;
+mod least_squares;
+mod norms;
+mod solving;
+
+pub use decompositions::{
+    Basis, Triangle, cholesky, eig, eigh, eigvals, eigvalsh, qr, qr_triangle, svd, svdvals,
+};
+pub use least_squares::{LeastSquares, cond, lstsq, matrix_rank, pinv, polyfit};
+pub use norms::{matrix_norm, norm, nuclear_norm, vector_norm};
+pub use solving::{det, inv, matrix_power, slogdet, solve};
