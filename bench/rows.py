@@ -6,8 +6,10 @@ and NumPy's answer once, and returns a trial: a function from a library to a `Me
 
 import statistics
 import time
+from types import SimpleNamespace
 
 import numpy as np
+import scipy.fft
 
 from . import fresh, workloads
 from .inputs import option_terms, poisson, uniform
@@ -191,6 +193,37 @@ def bincount_few(shrink):
 @row
 def bincount_many(shrink):
     return bincount_trial(shrink, 10**6)
+
+
+@row
+def fftn(shrink):
+    side = 512 // shrink
+    cube = uniform((side, side, 2 * side), -1, 1).view("complex64")
+    want = scipy.fft.fftn(cube, workers=-1)[SAMPLE]
+    return formula(workloads.fftn, cube, sampled=want, memory_bound=False)
+
+
+@row
+def spectral_poisson(shrink):
+    side = 512 // shrink
+    full, half = (f(side, 1 / side).astype("float32") for f in (np.fft.fftfreq, np.fft.rfftfreq))
+    host = uniform((side,) * 3, -1, 1), full[:, None, None], full[:, None], half
+    with scipy.fft.set_workers(-1):
+        want = workloads.spectral_poisson(SimpleNamespace(fft=scipy.fft, where=np.where), *host)
+    return formula(
+        workloads.spectral_poisson, *host, sampled=want[SAMPLE], tolerance=1e-4, memory_bound=False
+    )
+
+
+@row
+def element_loop(shrink):
+    trial = formula(workloads.running_average, uniform(2000, dtype="float64"), memory_bound=False)
+
+    def eager_only(library):
+        library.prepare_loop(workloads.running_average)
+        return trial(library)
+
+    return eager_only
 
 
 @row

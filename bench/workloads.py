@@ -95,6 +95,25 @@ def bincount(xp, labels, weights):
     return xp.bincount(labels, weights)
 
 
+def fftn(xp, x):
+    """A transform along every axis."""
+    return xp.fft.fftn(x)
+
+
+def spectral_poisson(xp, source, kx, ky, kz):
+    """A formula between two real transforms. The wave numbers broadcast against the spectrum."""
+    squared = kx * kx + ky * ky + kz * kz
+    return xp.fft.irfftn(xp.fft.rfftn(source) / xp.where(squared == 0, 1, -squared))
+
+
+def running_average(xp, x):
+    """A Python loop over single elements."""
+    smooth = x.copy()
+    for i in range(1, len(x)):
+        smooth[i] = 0.9 * smooth[i - 1] + 0.1 * x[i]
+    return smooth
+
+
 def cg_by_hand(xp, matrix, b, rounds):
     """Conjugate gradient as a plain loop, in which nothing reads `x` until the end."""
     x = xp.zeros_like(b)

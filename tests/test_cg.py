@@ -173,3 +173,10 @@ def test_real_matrices_take_about_as_many_rounds_as_in_scipy(name):
     assert info == 0
     assert rounds == pytest.approx(counted(spl.cg, host, b, rtol=1e-8)[2], rel=0.1)
     assert np.linalg.norm(b - host @ x) < 2e-8 * np.linalg.norm(b)
+
+
+def test_a_guess_far_larger_than_the_right_side_converges_to_atol():
+    matrix, ones = np.diag(np.arange(1, 6, dtype="float32")), np.ones(5, "float32")
+    x, info = cg(matrix, ones * 1e-20, x0=ones, atol=1e-4)
+    assert info == 0
+    assert np.linalg.norm(matrix @ np.asarray(x)) <= 1e-4

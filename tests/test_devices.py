@@ -49,6 +49,7 @@ def pocl(tmp_path):
         "FUSILE_DEVICE": "opencl",
         "FUSILE_CACHE_DIR": tmp_path / "cache",
         "OCL_ICD_VENDORS": f"{vendors}/",
+        "OCL_ICD_FILENAMES": POCL.read_text().strip(),
     }
 
 

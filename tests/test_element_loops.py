@@ -63,3 +63,11 @@ def test_an_element_has_the_bits_that_it_would_have_in_an_array():
     x = fl.asarray(np.random.default_rng(1).normal(size=40).astype("float32"))
     whole = np.asarray(fl.exp(fl.sin(x) * 3))
     assert [float(fl.exp(fl.sin(element) * 3)) for element in x] == whole.tolist()
+
+
+def test_single_elements_through_views_of_another_dtype():
+    def program(xp, floats, octets):
+        octets.view(bool)[0] = True
+        return floats.view("complex64").imag[1:2], octets
+
+    agree(program, np.arange(8, dtype="float32"), np.array([0, 2, 255, 3], "uint8"))

@@ -192,3 +192,15 @@ def test_explain_lists_kernels_operations_and_bytes_without_running():
         assert expected in text
     fl.evaluate(result)
     assert "already computed" in fl.explain(result)
+
+
+def test_a_formula_too_large_to_store_stays_usable_by_name():
+    huge = fl.arange(2**40) * 2
+    fl.synchronize()
+    assert [int(huge[i]) for i in range(10)] == list(range(0, 20, 2))
+    assert str(fl.ones((2**28, 2**28), "int8") + 1).startswith("[[2 2 2 ... 2 2 2]")
+
+
+def test_short_sums_start_from_zero_as_long_ones_do():
+    for length in (2, 40):
+        assert not np.signbit(float(fl.sum(fl.asarray(np.full(length, -0.0)))))

@@ -138,3 +138,43 @@ def test_threads_record_and_read_at_once():
     for thread in threads:
         thread.join()
     assert totals == {step: 999_000 + 400 * 999 * step for step in range(4)}
+
+
+def test_an_accumulator_that_began_as_a_broadcast_does_not_hoard_its_inputs():
+    row = np.ones(20_000)
+
+    def accumulate():
+        total = fl.zeros((5, row.size))
+        for _ in range(1000):
+            total += fl.asarray(row)
+        assert float(total[4, 7]) == 1000
+
+    assert growth(accumulate)["peak_bytes"] <= 300 * row.nbytes
+
+
+def test_temporaries_of_many_rounds_are_not_all_alive_at_once():
+    x = fl.asarray(np.ones(300_000))
+
+    def accumulate():
+        total = 0
+        for i in range(30):
+            term = x * i
+            term[0] = 1
+            total = total + term
+        assert total[:2].tolist() == [30, 435]
+
+    assert growth(accumulate)["peak_bytes"] <= 8 * x.nbytes
+
+
+def test_a_row_that_is_read_and_then_written_costs_no_copy():
+    table, total = fl.asarray(np.ones((50, 500))), fl.asarray(np.zeros(500))
+
+    def drain():
+        nonlocal total
+        for row in range(12):
+            total = total + table[row]
+            table[row] = 0
+            fl.evaluate(table)
+
+    assert growth(drain)["peak_bytes"] < table.nbytes / 4
+    assert (float(total[0]), float(table.sum())) == (12, 38 * 500)

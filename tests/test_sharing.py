@@ -2,6 +2,7 @@
 
 import gc
 import weakref
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import numpy as np
@@ -151,3 +152,17 @@ def test_torch_shares_both_ways():
     same(x, np.arange(1000.0) * 2 + 1)
     fl.from_dlpack(theirs[1::3])[:] = 0
     assert float(theirs[1::3].sum()) == 0
+
+
+def test_threads_write_their_own_rows_of_shared_memory():
+    host = np.zeros((4, 5000))
+    shared = fl.from_dlpack(host)
+
+    def count(row):
+        for step in range(1, 101):
+            shared[row] += 1
+            assert np.asarray(shared[row])[-1] == step
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(count, range(4)))
+    np.testing.assert_array_equal(host, 100)

@@ -134,7 +134,9 @@ def check_partition(host, kth):
         np.testing.assert_array_equal(np.sort(got), want)
 
 
-@pytest.mark.parametrize("dtype", ["float32", "int64", pytest.param("int8", marks=pytest.mark.sweep)])
+@pytest.mark.parametrize(
+    "dtype", ["float32", "int64", pytest.param("int8", marks=pytest.mark.sweep)]
+)
 @pytest.mark.parametrize("shape", [(70_001,), (4, 900)])
 @pytest.mark.parametrize("kth", [0, -1, 450, [700, 3, 3, -2]])
 def test_partitions(kth, shape, dtype):

@@ -50,8 +50,7 @@ def _summary(x: ndarray, separator: str, prefix: str) -> str:
         # One element between the edges is enough for NumPy to print its dots.
         if extent > 2 * edge + 1:
             before = (slice(None),) * axis
-            head, tail = x[*before, : edge + 1], x[*before, extent - max(edge, 1) :]
-            x = concatenate([head, tail], axis)
+            x = concatenate([x[*before, : edge + 1], x[*before, extent - max(edge, 1) :]], axis)
     suffix = ")" if prefix else ""
     return np.array2string(
         np.asarray(x), separator=separator, prefix=prefix, suffix=suffix, threshold=0

@@ -94,3 +94,8 @@ def test_integers_out_of_range_compare_exactly(dtype):
 def test_errors_name_the_cause(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_an_array_of_negative_integer_exponents_is_refused_when_read():
+    with pytest.raises(ValueError, match="negative integer powers"):
+        np.asarray(fl.asarray([2, 3]) ** fl.asarray([1, -1]))

@@ -9,7 +9,8 @@ use crate::{Binding, Step, Work};
 
 pub(crate) fn reuse_and_release(survey: &Survey<'_>, steps: &mut [Step]) {
     let mut is_needed_later = vec![false; survey.program.nodes.len()];
-    for step in steps.iter_mut().rev() {
+    let intact_until = intact_until(survey, steps);
+    for (position, step) in steps.iter_mut().enumerate().rev() {
         for node in step
             .buffers
             .iter()
@@ -24,13 +25,42 @@ pub(crate) fn reuse_and_release(survey: &Survey<'_>, steps: &mut [Step]) {
             continue;
         };
         if survey.options.fuse && kernel.inner().is_empty() {
-            let is_spare =
-                |node: NodeId| !survey.kept[node as usize] && step.released.contains(&node);
+            let is_spare = |node: NodeId| {
+                !survey.kept[node as usize]
+                    && intact_until[node as usize] <= position
+                    && step.released.contains(&node)
+            };
             donate(kernel, &mut step.buffers, is_spare);
         }
         kernel.in_place =
             donors(&step.buffers).any(|donor| step.buffers.contains(&Binding::Read(donor)));
     }
+}
+
+/// For each node, the step that finishes the last node that is computed from it. If the plan fails
+/// before that, a node that is stored in parts is computed again.
+fn intact_until(survey: &Survey<'_>, steps: &[Step]) -> Vec<usize> {
+    let mut finished_at = vec![0; survey.program.nodes.len()];
+    for (position, step) in steps.iter().enumerate() {
+        step.finished
+            .iter()
+            .for_each(|&node| finished_at[node as usize] = position);
+    }
+    let mut until = vec![0; finished_at.len()];
+    for step in steps {
+        let (read, written): (Vec<Binding>, Vec<Binding>) = step
+            .buffers
+            .iter()
+            .partition(|binding| matches!(binding, Binding::Read(_)));
+        let last = written
+            .iter()
+            .map(|binding| finished_at[binding.node() as usize])
+            .max();
+        for node in read.into_iter().map(Binding::node) {
+            until[node as usize] = last.unwrap_or(0).max(until[node as usize]);
+        }
+    }
+    until
 }
 
 fn donors(bindings: &[Binding]) -> impl Iterator<Item = NodeId> {

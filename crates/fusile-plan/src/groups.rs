@@ -25,6 +25,10 @@ const SHORT_ROW: usize = 8192;
 /// ...or there are this many of them.
 const MANY_ROWS: usize = 512;
 
+/// A temporary that is computed early is held for longer. A group takes two such, or this many
+/// bytes of them.
+const EARLY_BYTES: usize = 1 << 20;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Member {
     pub task: usize,
@@ -40,6 +44,8 @@ pub(crate) struct Group {
     size: Size,
     reads: FxHashSet<NodeId>,
     overwrites: bool,
+    /// The bytes of the temporaries that joined it after a later group was begun.
+    early_bytes: usize,
 }
 
 impl Group {
@@ -81,6 +87,9 @@ struct Former<'a> {
     writer: Vec<Option<(usize, Member)>>,
     /// For each node, the last group that reads it.
     last_read: Vec<Option<usize>>,
+    /// The last group that writes in place, and the last that writes a part of some other node.
+    last_overwrite: usize,
+    last_part: usize,
 }
 
 pub(crate) fn form(survey: &Survey<'_>, tasks: &Tasks) -> Vec<Group> {
@@ -91,6 +100,8 @@ pub(crate) fn form(survey: &Survey<'_>, tasks: &Tasks) -> Vec<Group> {
         groups: Vec::new(),
         writer: vec![None; count],
         last_read: vec![None; count],
+        last_overwrite: 0,
+        last_part: 0,
     };
     let mut waiting = VecDeque::new();
     for (position, task) in tasks.tasks.iter().enumerate() {
@@ -114,6 +125,10 @@ pub(crate) fn form(survey: &Survey<'_>, tasks: &Tasks) -> Vec<Group> {
     }
     waiting.into_iter().for_each(|task| former.place(task));
     former.groups
+}
+
+fn is_part(task: &Task) -> bool {
+    !task.is_whole || task.start == Start::Patch
 }
 
 fn inner_axes(task: &Task) -> u64 {
@@ -163,10 +178,12 @@ impl Former<'_> {
                     size: Size::default(),
                     reads,
                     overwrites: false,
+                    early_bytes: 0,
                 });
                 (false, task.size, self.groups.len() - 1)
             }
         };
+        self.groups[index].early_bytes += self.early_bytes(task, index);
         let (group, member) = (
             &mut self.groups[index],
             Member {
@@ -182,9 +199,25 @@ impl Former<'_> {
             group.reads.insert(node);
             self.last_read[node as usize] = self.last_read[node as usize].max(Some(index));
         }
+        match task.start {
+            Start::Overwrite(_) => self.last_overwrite = self.last_overwrite.max(index),
+            _ if is_part(task) => self.last_part = self.last_part.max(index),
+            _ => {}
+        }
         let writer = &mut self.writer[task.node as usize];
         if writer.is_none_or(|(earlier, _)| earlier <= index) {
             *writer = Some((index, member));
+        }
+    }
+
+    fn early_bytes(&self, task: &Task, group: usize) -> usize {
+        let is_early = group + 1 < self.groups.len()
+            && task.is_whole
+            && !self.survey.wanted[task.node as usize];
+        if is_early {
+            self.survey.node(task.node).bytes()
+        } else {
+            0
         }
     }
 
@@ -197,16 +230,26 @@ impl Former<'_> {
             Start::Blank => None,
         };
         let inputs = self.tasks.reads(task).filter_map(|(node, _)| written(node));
+        // No write in place comes between a node's parts: if the plan fails there, the node is
+        // computed again from its inputs.
+        let floor = match task.start {
+            Start::Overwrite(_) => self.last_part,
+            _ if is_part(task) => self.last_overwrite,
+            _ => 0,
+        };
         inputs
             .chain(finished.map(|group| group + 1))
-            .max()
-            .unwrap_or(0)
+            .fold(floor, usize::max)
     }
 
     /// If `task` can join a group: the bytes that saves, whether by row, and the group's new size.
     fn gain(&self, task: &Task, index: usize) -> Option<(usize, bool, Size)> {
         let group = &self.groups[index];
         let by_row = self.fit(task, group).filter(|_| self.survey.options.fuse)?;
+        let early = self.early_bytes(task, index);
+        if early > EARLY_BYTES / 16 && group.early_bytes > early.max(EARLY_BYTES) {
+            return None;
+        }
         let is_sibling_part =
             self.writer[task.node as usize].is_some_and(|(writer, _)| writer == index);
         let mut saved = usize::from(is_sibling_part || task.domain.is_empty());

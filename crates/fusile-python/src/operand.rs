@@ -54,14 +54,13 @@ pub(crate) fn to_array(
         return x.viewable();
     }
     if let Some(found) = nested_device(object, 0)? {
-        let device = device.unwrap_or(found);
-        let convert =
-            |item: PyResult<_>| Ok(to_array(&item?, dtype, Some(device))?.to_device(device)?);
+        let convert = |item: PyResult<_>| to_array(&item?, dtype, Some(found));
         let items = object
             .try_iter()?
             .map(convert)
             .collect::<Result<Vec<_>>>()?;
-        return Ok(fusile::stack(&items.iter().collect::<Vec<_>>(), 0)?);
+        return Ok(fusile::stack(&items.iter().collect::<Vec<_>>(), 0)?
+            .to_device(device.unwrap_or(found))?);
     }
     if !object.is_instance_of::<PyUntypedArray>()
         && let Some(shared) = crate::exchange::on_gpu(object)?

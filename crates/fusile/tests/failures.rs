@@ -144,6 +144,28 @@ fn a_failed_allocation_in_mid_plan_loses_nothing() -> Result<()> {
 }
 
 #[test]
+fn a_half_written_concatenation_keeps_its_inputs() -> Result<()> {
+    for (allowed, writes_in_place) in (0..5).flat_map(|allowed| [(allowed, false), (allowed, true)])
+    {
+        let faulty = Faulty::new()?;
+        let allocations_left = faulty.allocations_left;
+        let x = Array::from_slice_on(&[1i32; 40], &[40], adopt_device(Box::new(faulty)))?;
+        let doubled = multiply(&x, 2)?;
+        let changed = if writes_in_place { x } else { add(&{ x }, 1)? };
+        changed.slice_axis(0, ..2)?.assign(7)?;
+        let late = multiply(&changed, &changed.sum(..)?)?;
+        let joined = fusile::concatenate(&[&doubled, &late], 0)?;
+        drop((doubled, late));
+
+        allocations_left.store(allowed, Relaxed);
+        let _may_fail = fusile::evaluate(&[&joined, &changed]);
+        allocations_left.store(usize::MAX, Relaxed);
+        assert_eq!(joined.to_vec::<i32>()?[..40], [2; 40]);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_device_without_float64_refuses_it_at_the_call() -> Result<()> {
     let mut faulty = Faulty::new()?;
     faulty.info.float64 = false;

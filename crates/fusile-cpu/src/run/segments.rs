@@ -14,6 +14,9 @@ use crate::program::Offsets;
 /// A row costs about as much as this many entries.
 const ROW_WEIGHT: usize = 4;
 
+/// A strip is not cut finer than this many entries, unless some task would have no work.
+const PIECE_ENTRIES: usize = 4096;
+
 /// The offsets of a strip of rows, which count from the strip's first.
 struct Strip {
     first: *const u8,
@@ -82,7 +85,12 @@ impl Machine<'_> {
         let (down, [width, height]) = (program.tiling.axes[1], program.tiling.extents);
         let (strips, tasks) = (program.grid.tiles(program.outer()), program.tasks.row_parts);
         // Strips often share their entries, so a task takes the same piece of each.
-        let pieces = if down.is_some() { tasks } else { 1 };
+        let most = program.grid.0[program.outer_rank].extent() / PIECE_ENTRIES;
+        let pieces = if down.is_some() {
+            tasks.min(most).max(tasks.div_ceil(strips))
+        } else {
+            1
+        };
         let mut turns = 0;
         for unit in share(strips * pieces, tasks, part) {
             program.grid.seek(self.tile, program.outer(), unit % strips);

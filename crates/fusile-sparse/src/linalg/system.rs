@@ -75,8 +75,10 @@ impl<'a> System<'a> {
         } else {
             1000.0
         };
-        let scale = match largest > 0.0 && largest.is_finite() {
-            true => largest.log2().floor().clamp(-widest, widest).exp2(),
+        // Residuals below `atol` do not matter, and those above it must not overflow.
+        let typical = largest.max(options.atol);
+        let scale = match typical > 0.0 && typical.is_finite() {
+            true => typical.log2().floor().clamp(-widest, widest).exp2(),
             false => 1.0,
         };
         let norm = norm(&(&b / scale)?)?;

@@ -8,6 +8,7 @@ use super::loops::Loops;
 use super::operand::{Operand, strong_dtype};
 use super::table::{Gives, Records, Ufunc};
 use crate::Array;
+use crate::engine::checks::{Lasting, checked};
 use crate::primitives::{Input, assign, broadcast_shape, common_device, constant, map};
 
 impl Ufunc {
@@ -206,13 +207,16 @@ fn real(operand: &Operand<'_>) -> Option<f64> {
 fn power(base: &Operand<'_>, exponent: &Operand<'_>, dtype: DType) -> Result<Array> {
     let inputs = [base.input(dtype)?, exponent.input(dtype)?];
     let of_base = |func| map(func, dtype, &inputs[..1]);
+    let refusal = || {
+        error!(
+            Value,
+            "power: integers to negative integer powers are not allowed; cast the base to a float"
+        )
+    };
     // Two products are within 1.5 ULP, at a twentieth of the cost. Float16 would round too often.
     let multiplies = dtype.is_integer() || matches!(dtype, DType::Float32 | DType::Float64);
     match real(exponent) {
-        Some(value) if value < 0.0 && dtype.is_integer() => Err(error!(
-            Value,
-            "power: integers to negative integer powers are not allowed; cast the base to a float"
-        )),
+        Some(value) if value < 0.0 && dtype.is_integer() => Err(refusal()),
         Some(2.0) => of_base(Func::Square),
         Some(0.5) => of_base(Func::Sqrt),
         Some(-1.0) => of_base(Func::Reciprocal),
@@ -221,7 +225,15 @@ fn power(base: &Operand<'_>, exponent: &Operand<'_>, dtype: DType) -> Result<Arr
             map(Func::Multiply, dtype, &[(&square).into(), inputs[0]])
         }
         Some(4.0) if multiplies => map(Func::Square, dtype, &[(&of_base(Func::Square)?).into()]),
-        _ => map(Func::Power, dtype, &inputs),
+        _ => match (map(Func::Power, dtype, &inputs)?, exponent) {
+            (powers, Operand::Array(exponents))
+                if dtype.is_integer() && exponents.dtype().kind() == fusile_ir::Kind::Signed =>
+            {
+                let fault = crate::less(*exponents, 0)?.any(..)?.astype(DType::Int64)?;
+                checked(&powers, &fault, Lasting::Always, move |_| refusal())
+            }
+            (powers, _) => Ok(powers),
+        },
     }
 }
 

@@ -144,7 +144,7 @@ impl Graph {
 pub(crate) fn known(x: &Array) -> Option<Scalar> {
     let graph = x.device().graph();
     let node = x.cell.node(&graph);
-    let is_plain = x.size() == 1 && graph.slot(node).checks == 0;
+    let is_plain = x.size() == 1 && x.part.is_none() && graph.slot(node).checks == 0;
     graph
         .element(node, x.layout.index.offset)
         .filter(|value| is_plain && value.dtype() == x.dtype())

@@ -20,6 +20,8 @@ const LONGEST: u32 = 2048;
 pub(super) struct Formula {
     /// The elements of its largest input.
     input_size: usize,
+    /// The elements of all of its inputs, each as often as it is read.
+    input_total: usize,
     /// The additions that one element costs, along its longest path.
     cost: u32,
     /// The operations on its longest path.
@@ -33,16 +35,31 @@ impl Formula {
     pub(super) fn of<'a>(node: &Node, operands: impl Iterator<Item = &'a Formula>) -> Self {
         let mut formula = operands.fold(Self::default(), |most, operand| Self {
             input_size: most.input_size.max(operand.input_size),
+            input_total: most.input_total.saturating_add(operand.input_total),
             cost: most.cost.max(operand.cost),
             depth: most.depth.max(operand.depth),
             recomputed: most.recomputed.max(operand.recomputed),
         });
         formula.depth = formula.depth.saturating_add(1);
         match node.op {
-            Op::Constant | Op::View(_) => {}
+            Op::Constant => {}
+            // A column of a large table is a small input.
+            Op::View(ref index) => {
+                let stepped = node
+                    .shape
+                    .iter()
+                    .zip(&index.strides)
+                    .filter(|(_, stride)| **stride != 0);
+                formula.input_size = formula
+                    .input_size
+                    .min(stepped.map(|(extent, _)| extent).product());
+            }
             Op::Map(func) => formula.cost = formula.cost.saturating_add(func.cost().max(1)),
             Op::Reduce(..) => formula.cost = formula.cost.saturating_add(2 * CHEAP),
-            _ => formula.input_size = formula.input_size.max(node.size()),
+            _ => {
+                formula.input_size = formula.input_size.max(node.size());
+                formula.input_total = formula.input_total.saturating_add(node.size());
+            }
         }
         formula
     }
@@ -58,7 +75,16 @@ impl Formula {
             return true;
         }
         let size = node.size();
+        // It may still serve as an operand, as in a sum.
+        if node.bytes() > capacity && self.depth <= LONGEST {
+            return true;
+        }
+        // A sum that keeps taking new inputs comes to hold more than its own size.
+        let held = self
+            .input_total
+            .min(self.input_size.saturating_mul(self.depth as usize));
         if self.depth > LONGEST
+            || held > size
             || (self.input_size > 0 && size / BROADCAST_FACTOR <= self.input_size)
         {
             return false;

@@ -44,9 +44,10 @@ pub(crate) fn flush(device: Device) -> Result<()> {
 pub(crate) fn evaluate<'a>(device: Device, arrays: impl Iterator<Item = &'a Array>) -> Result<()> {
     compute(device, |graph| {
         let nodes = arrays.map(|array| array.cell.node(graph));
-        nodes
+        let roots: Vec<NodeId> = nodes
             .filter(|&id| graph.node(id).op != Op::Constant)
-            .collect()
+            .collect();
+        [graph.readers_of_overwritten(&roots), roots].concat()
     })
 }
 
@@ -128,7 +129,12 @@ fn read_unchecked(x: &Array, target: &mut [u8]) -> Result<()> {
     let (root, _held, ready) = {
         let mut recorder = Recorder::unbudgeted(device);
         let root = recorder.read(x);
-        let (source, offset) = source_of(&recorder.graph, root);
+        // Holding a shared buffer would make another thread's write copy it.
+        let (source, offset) = if x.cell.is_shared() {
+            (root, 0)
+        } else {
+            source_of(&recorder.graph, root)
+        };
         let ready = recorder.graph.slot(source).payload.clone();
         (
             root,

@@ -225,8 +225,13 @@ impl Recorder {
 
     /// Points the cell of `target` at its value after this write.
     pub(crate) fn write(&mut self, target: &Array, mut value: NodeId) {
-        let (dtype, layout) = (target.cell_dtype, &target.layout);
+        let (mut dtype, layout) = (target.cell_dtype, &target.layout);
         let own = target.cell.node(&self.graph);
+        // Seen as booleans, the bytes outside the view would all become 0 or 1.
+        if dtype == DType::Bool && self.graph.node(own).dtype != dtype {
+            dtype = DType::UInt8;
+            value = self.unary(Func::Cast, dtype, value);
+        }
         if layout.size() == 1
             && target.part.is_none()
             && let Some(element) = self.graph.element(value, 0)

@@ -7,10 +7,10 @@ use std::any::Any;
 use std::sync::Arc;
 
 use fusile_ir::device::{ALIGNMENT, Handle};
-use fusile_ir::graph::{NodeId, Op};
-use fusile_ir::{DType, Layout, Result, ensure, error};
+use fusile_ir::graph::{Node, NodeId, Op};
+use fusile_ir::{DType, Layout, Result, ensure};
 
-use super::execute::compute;
+use super::execute::{Held, compute};
 use super::graph::{Graph, Payload};
 use super::memory::Buffer;
 use super::recorder::Recorder;
@@ -223,20 +223,25 @@ pub(crate) fn assign(target: &Array, value: Input<'_>) -> Result<()> {
         }
         other => other,
     };
-    let buffer = |graph: &Graph| match &graph.slot(target.cell.node(graph)).payload {
-        Payload::Buffer(buffer) => Some(buffer.handle()),
-        _ => None,
-    };
     let mut recorder = Recorder::unbudgeted(device);
-    let (old, before) = (target.cell.node(&recorder.graph), buffer(&recorder.graph));
     let value = recorder.assigned(target, value);
-    let op = Op::Update(Arc::new(target.layout.clone()));
-    let new = recorder.add(op, whole.dtype(), whole.shape(), &[old, value]);
-    target.cell.point_at(&mut recorder.graph, new);
+    let _value = Held::new(device, &mut recorder.graph, vec![value]);
     drop(recorder);
-    run_at_once(device, &[whole])?;
-    let is_in_place = buffer(&device.graph()) == before;
-    is_in_place.then_some(()).ok_or_else(|| {
-        error!(Value, "another thread was reading {target:?} while it was written; it no longer shares its memory")
-    })
+    // Recorded inside the plan's lock, along with what other threads have just asked of the buffer.
+    let write = |graph: &mut Graph| {
+        let old = target.cell.node(graph);
+        let mut outputs = graph.fresh().to_vec();
+        outputs.retain(|&id| graph.node(id).operands.contains(&old));
+        let op = Op::Update(Arc::new(target.layout.clone()));
+        let update = Node {
+            op,
+            operands: [old, value][..].into(),
+            ..graph.node(old).clone()
+        };
+        let new = graph.add(update, Payload::Nothing, 0);
+        target.cell.point_at(graph, new);
+        outputs.push(new);
+        outputs
+    };
+    hooks::blocking(|| compute(device, write).and_then(|()| device.backend().synchronize()))
 }

@@ -2,6 +2,8 @@
 
 use fusile_ir::graph::{Node, NodeId, Op, Program, Role};
 
+use rustc_hash::FxHashSet;
+
 use super::graph::{Graph, Payload};
 
 /// A program, and what ties its nodes to the graph.
@@ -34,24 +36,60 @@ impl Graph {
     /// What a read of `root` computes besides: named arrays that share pending work with it, or
     /// that keep an unnamed buffer alive. Otherwise a solver's `x` would hold every old direction.
     pub(super) fn work_related_to(&mut self, root: NodeId) -> Vec<NodeId> {
-        let mut related = self.mark_pending(&[root]);
+        let behind = self.mark_pending(&[root]);
+        self.named_readers(behind, |graph, operand| match graph.node(operand).op {
+            Op::Stored => graph.slot(operand).names == 0,
+            Op::Constant => false,
+            _ => graph.marks[operand as usize] != 0,
+        })
+    }
+
+    /// The small named arrays that still read what the work behind `roots` writes over. Left
+    /// pending, each would cost a copy of the whole old value, and keep it alive.
+    pub(super) fn readers_of_overwritten(&mut self, roots: &[NodeId]) -> Vec<NodeId> {
+        let behind = self.mark_pending(roots);
+        self.clear_marks(&behind);
+        let writes = behind
+            .iter()
+            .map(|&id| self.node(id))
+            .filter(|node| node.op.is_write());
+        let olds: FxHashSet<NodeId> = writes.map(|write| write.operands[0]).collect();
+        let Some(largest) = olds.iter().map(|&old| self.node(old).bytes()).max() else {
+            return Vec::new();
+        };
+        let mut readers = self.named_readers(Vec::new(), |graph, operand| {
+            let reads_old =
+                graph.marks[operand as usize] != 0 && !graph.node(operand).op.is_write();
+            reads_old || olds.contains(&operand)
+        });
+        readers.retain(|&id| self.node(id).bytes() <= largest / 2);
+        readers
+    }
+
+    /// Grows the `marked` nodes by the fresh ones that have an operand that `connects`, and gives
+    /// those that are worth storing.
+    fn named_readers(
+        &mut self,
+        mut marked: Vec<NodeId>,
+        connects: impl Fn(&Self, NodeId) -> bool,
+    ) -> Vec<NodeId> {
         let mut others = self.fresh().to_vec();
         others.retain(|&id| self.marks[id as usize] == 0);
         others.sort_unstable_by_key(|&id| self.slot(id).sequence);
         for id in others {
-            let connects = |&operand: &NodeId| match self.node(operand).op {
-                Op::Stored => self.slot(operand).names == 0,
-                Op::Constant => false,
-                _ => self.marks[operand as usize] != 0,
-            };
-            if self.node(id).operands.iter().any(connects) {
+            if self
+                .node(id)
+                .operands
+                .iter()
+                .any(|&operand| connects(self, operand))
+            {
                 self.marks[id as usize] = 1;
-                related.push(id);
+                marked.push(id);
             }
         }
-        self.clear_marks(&related);
-        related.retain(|&id| self.is_worth_storing(id));
-        related
+        self.clear_marks(&marked);
+        marked.retain(|&id| self.is_worth_storing(id));
+        marked
     }
 
     /// The pending work behind `outputs`, none of which is stored.
