@@ -20,6 +20,23 @@ def sample(shape, dtype="float64", seed=0):
     return np.asarray(values).astype(dtype)
 
 
+def random_bits(shape, dtype, seed=0):
+    """Values from all over a dtype's range, with many ties, both zeros and NaNs of both signs."""
+    rng, dtype = np.random.default_rng(seed), np.dtype(dtype)
+    if dtype.kind == "b":
+        return rng.random(shape) < 0.5
+    size = int(np.prod(shape))
+    values = np.frombuffer(rng.bytes(size * dtype.itemsize), dtype).copy()
+    if dtype.kind in "iu":
+        special = np.array([np.iinfo(dtype).min, np.iinfo(dtype).max, 0, 1], dtype)
+    else:
+        special = np.array([0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 1], values.real.dtype)
+    parts = values.view(special.dtype)
+    chosen = rng.random(parts.size) < 0.3
+    parts[chosen] = rng.choice(special, chosen.sum())
+    return values.reshape(shape)
+
+
 def same(got, want, rtol=0):
     """`got` is a fusile array, or a tuple of them, that matches NumPy's `want`."""
     if isinstance(want, tuple):

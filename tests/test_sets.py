@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-from comparing import agree, refuse, same, sample
-from test_sorting import random_bits
+from comparing import agree, random_bits, refuse, same, sample
 
 import fusile as fl
 

@@ -2,29 +2,12 @@
 
 import numpy as np
 import pytest
-from comparing import COMPLEX, DTYPES, agree, refuse, same, sample
+from comparing import COMPLEX, DTYPES, agree, random_bits, refuse, same, sample
 
 import fusile as fl
 
 # Around a CPU's vectors and networks, a GPU's longest short row, and its tiles.
 EDGES = [0, 1, 2, 3, 9, 64, 65, 128, 129, 1024, 1025, 4096, 4097, 5760, 5761, 8191, 8192, 8193]
-
-
-def random_bits(shape, dtype, seed=0):
-    """Values from all over a dtype's range, with many ties, both zeros and NaNs of both signs."""
-    rng, dtype = np.random.default_rng(seed), np.dtype(dtype)
-    if dtype.kind == "b":
-        return rng.random(shape) < 0.5
-    size = int(np.prod(shape))
-    values = np.frombuffer(rng.bytes(size * dtype.itemsize), dtype).copy()
-    if dtype.kind in "iu":
-        special = np.array([np.iinfo(dtype).min, np.iinfo(dtype).max, 0, 1], dtype)
-    else:
-        special = np.array([0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 1], values.real.dtype)
-    parts = values.view(special.dtype)
-    chosen = rng.random(parts.size) < 0.3
-    parts[chosen] = rng.choice(special, chosen.sum())
-    return values.reshape(shape)
 
 
 def check_sort(host, axis=-1):

@@ -28,7 +28,9 @@ fn check_options(
     }
     match kind {
         Some(_) if stable.is_some() => raise!(Value, "give kind or stable, not both"),
-        None | Some("quicksort" | "mergesort" | "heapsort" | "stable" | "introselect") => Ok(()),
+        None | Some("introselect") => Ok(()),
+        // NumPy reads only the first letter.
+        Some(kind) if kind.to_lowercase().starts_with(['q', 'm', 'h', 's']) => Ok(()),
         Some(other) => raise!(
             Value,
             "kind must be 'quicksort', 'mergesort', 'heapsort' or 'stable', not {other:?}"
