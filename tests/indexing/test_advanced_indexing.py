@@ -14,12 +14,12 @@ ALL, s_ = slice(None), np.s_
 KEYS = [
     s_[[3, -1, 0]],
     s_[1:, [[0], [4]], [1, -2, 1]],
-    s_[[0, 2], :, [5, 1]],
-    s_[1, :, [0, 3, 3]],
     s_[:, PLANE],
-    s_[ROWS, ::-2, None, 2],
 ]
 MORE_KEYS = [
+    s_[[0, 2], :, [5, 1]],
+    s_[1, :, [0, 3, 3]],
+    s_[ROWS, ::-2, None, 2],
     s_[..., [2, 0]],
     s_[:, [0, 1], ..., [1, 2]],
     s_[:, 2, [1, 2]],
@@ -200,6 +200,7 @@ def test_a_gather_from_a_strided_view_fuses_and_copies_nothing():
     same(total, (np.asarray(x).T[::2, 1:][at, at] * 2).sum())
 
 
+@pytest.mark.sweep
 def test_a_small_scatter_into_a_large_array_copies_nothing():
     x = fl.asarray(np.zeros((1000, 1000)))
     fl._core.reset_peak_bytes()
@@ -212,6 +213,7 @@ def test_a_small_scatter_into_a_large_array_copies_nothing():
     assert x.sum() == 11
 
 
+@pytest.mark.sweep
 def test_flat_reads_and_writes_in_c_order():
     def program(xp, x):
         x.flat[::7] += 1

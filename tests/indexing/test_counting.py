@@ -109,6 +109,7 @@ def test_histogram_keywords():
     agree(lambda xp, x: xp.histogram_bin_edges(x, "fd", (0, 1)), POINTS)
 
 
+@pytest.mark.sweep
 def test_histograms_of_points():
     def planes(xp, x):
         return xp.histogram2d(x[:, 0], x[:, 1], (4, 6), [(-1, 1), (0, 2)], weights=x[:, 2] > 0)
@@ -126,6 +127,7 @@ def test_histogramdd(bins):
     agree(program, POINTS, rtol=1e-12)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "program",
     [

@@ -61,6 +61,7 @@ def test_a_selection_keeps_the_values_that_it_was_made_from():
     agree(program, HOST)
 
 
+@pytest.mark.sweep
 def test_writing_back_under_another_mask_counts():
     def program(xp, x):
         mask = x > 0
@@ -76,6 +77,7 @@ def test_writing_back_under_another_mask_counts():
     refuse(mismatch, HOST)
 
 
+@pytest.mark.sweep
 def test_a_selection_is_an_array_of_its_own():
     def program(xp, x):
         chosen = alias = x[x > 0]
@@ -90,6 +92,7 @@ def test_a_selection_is_an_array_of_its_own():
     agree(program, HOST)
 
 
+@pytest.mark.sweep
 def test_what_takes_only_fusile_arrays_takes_a_selection():
     x = fl.asarray(HOST)
     fl.evaluate(x[x > 0])
@@ -113,6 +116,7 @@ def test_nonzero_at_block_edges(size, share):
     agree(lambda xp, mask: xp.flatnonzero(mask), mask)
 
 
+@pytest.mark.sweep
 def test_nonzero_and_its_forms():
     agree(lambda xp, x: (*x.nonzero(), *xp.where(x.T > 1), xp.argwhere(x)), HOST)
     agree(lambda xp, x: xp.argwhere(x), np.float64(2))

@@ -54,6 +54,7 @@ def test_float_sums_are_accurate_and_repeat():
     assert runs[0].tobytes() == runs[1].tobytes() == runs[2].tobytes()
 
 
+@pytest.mark.sweep
 def test_keywords():
     host = sample((4, 6), "int32")
     agree(lambda xp, x: xp.cumsum(x.T, dtype="float64"), host)
@@ -67,13 +68,15 @@ def test_keywords():
     refuse(lambda xp, x: xp.less.accumulate(x), host)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("starts", [[1, 4, 5], [0, 4, 1, 5, 5, 2, 8], []])
-@pytest.mark.parametrize("name", ["add", pytest.param("bitwise_xor", marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("name", ["add", "bitwise_xor"])
 def test_reduceat(name, starts):
     agree(lambda xp, x: getattr(xp, name).reduceat(x, starts, axis=1), sample((3, 9), "int8"))
     refuse(lambda xp, x: getattr(xp, name).reduceat(x, [9], axis=1), sample((3, 9), "int8"))
 
 
+@pytest.mark.sweep
 def test_unwrap():
     phases = np.random.default_rng(1).uniform(-9, 9, (2, 40))
     agree(lambda xp, x: xp.unwrap(x), phases, rtol=1e-12)

@@ -17,10 +17,10 @@ PROGRAMS = {
     "along": lambda xp, x: xp.take_along_axis(x, (x % 3).astype(int)[:, :2], 1),
     "put": after(lambda xp, x: xp.put(x.T, [0, 9, 59, 9], [-1, -2, -3])),
     "repeat": lambda xp, x: (x.repeat(2, 1), xp.repeat(x, [0, 3, 0, 2, 0], 2)),
-    "insert": lambda xp, x: xp.insert(x, [3, 0, 3], [[-1], [-2], [-3]], 1),
-    "delete": lambda xp, x: xp.delete(x, [0, -1, 0], 2),
 }
 MORE_PROGRAMS = {
+    "insert": lambda xp, x: xp.insert(x, [3, 0, 3], [[-1], [-2], [-3]], 1),
+    "delete": lambda xp, x: xp.delete(x, [0, -1, 0], 2),
     "take one": lambda xp, x: (xp.take(x, 5), xp.take(x, 1, -1), xp.take(x, [], 0)),
     "take modes": lambda xp, x: (x.take([-9, 70], mode="wrap"), x.take([-9, 7], 0, mode="clip")),
     "take flags": lambda xp, x: xp.take(x, [True, False]),
