@@ -101,4 +101,36 @@ funcs! {
     Complex "complex" 0,
     /// A boolean, then the values for true and for false.
     Where "where" 1,
+    Erf "erf" 70,
+    Erfc "erfc" 90,
+    ErfInv "erfinv" 140,
+    Ndtr "ndtr" 90,
+    Ndtri "ndtri" 180,
+    Gamma "gamma" 240,
+    GammaLn "gammaln" 200,
+    Expit "expit" 24,
+    Logit "logit" 70,
+    XLogY "xlogy" 24,
+    I0 "i0" 110,
+    J0 "j0" 160,
+    J1 "j1" 160,
+    /// A random uint64, from an int64 position and the two uint64 halves of a key.
+    RandomBits "random" 16,
+    /// The upper half of the product of two uint64.
+    MultiplyHigh "multiply_high" 20,
+    /// From a normal value, a uniform one and a shape of at least 1: a gamma variate, or -1.
+    TryGamma "gamma_variate" 70,
+    /// From two uniform values and a mean: a Poisson variate, or -1. It is 0 for a small mean.
+    TryPoisson "poisson" 150,
+    /// Like `TryPoisson`, for a number of trials and a probability of at most 1/2.
+    TryBinomial "binomial" 400,
+    /// From a uniform value and a small mean: a Poisson variate.
+    SmallPoisson "poisson" 220,
+    /// Like `SmallPoisson`, for a number of trials and a probability of at most 1/2.
+    SmallBinomial "binomial" 300,
+}
+
+impl Func {
+    /// The mean below which a count is drawn by `SmallPoisson` or `SmallBinomial`.
+    pub const SMALL_MEAN: f64 = 10.0;
 }

@@ -25,6 +25,7 @@ mod reductions;
 mod shaping;
 mod signals;
 mod sorting;
+pub mod special;
 mod transfer;
 
 pub use array::Array;

@@ -4,7 +4,9 @@
 
 mod cast;
 mod complex;
+mod random;
 mod real;
+mod special;
 mod term;
 
 use std::cell::RefCell;
@@ -36,6 +38,9 @@ pub(crate) fn apply(
 }
 
 fn formula<'a>(func: Func, operands: &[Term<'a>]) -> Option<Term<'a>> {
+    if let Some(result) = special::formula(func, operands).or(random::formula(func, operands)) {
+        return Some(result);
+    }
     let is_complex = operands.last()?.dtype().is_complex();
     match (func, operands) {
         (Func::Cast, &[x]) => Some(x),

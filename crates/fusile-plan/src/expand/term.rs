@@ -32,6 +32,12 @@ impl<'a> Beside<'a> for f64 {
     }
 }
 
+impl<'a> Beside<'a> for u64 {
+    fn beside(self, first: Term<'a>) -> Term<'a> {
+        first.build(|code| code.literal(code.dtype(first.value), Number::Int(self.into())))
+    }
+}
+
 macro_rules! unary_methods {
     ($($method:ident $op:ident),*) => {$(
         pub fn $method(self) -> Self {
@@ -99,7 +105,7 @@ impl<'a> Term<'a> {
         log Log, log1p Log1p, sin Sin, cos Cos, tan Tan, sinh Sinh, cosh Cosh, asinh Asinh
     );
     binary_methods!(
-        min Min, max Max, atan2 Atan2, hypot Hypot, copysign CopySign, eq Eq, ne Ne, lt Lt, le Le
+        min Min, max Max, pow Pow, atan2 Atan2, hypot Hypot, copysign CopySign, eq Eq, ne Ne, lt Lt, le Le
     );
 
     pub fn gt(self, other: impl Beside<'a>) -> Self {
@@ -150,7 +156,7 @@ macro_rules! operators {
 
 operators!(
     Add add Add, Sub sub Sub, Mul mul Mul, Div div Div, Rem rem Rem,
-    BitAnd bitand And, BitOr bitor Or, BitXor bitxor Xor
+    BitAnd bitand And, BitOr bitor Or, BitXor bitxor Xor, Shl shl Shl, Shr shr Shr
 );
 
 impl ops::Neg for Term<'_> {

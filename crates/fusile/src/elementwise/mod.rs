@@ -9,6 +9,7 @@ mod ufunc;
 
 pub use operand::{Operand, checked_scalar, common_dtype};
 pub use table::Ufunc;
+pub(crate) use table::special;
 
 /// Everything that the crate's root exports as a function.
 pub(crate) mod functions {

@@ -112,6 +112,13 @@ impl Ufunc {
             (Self::Subtract, Kind::Bool) => Err(self.no_loop(operands, "; use ^ or logical_xor")),
             (Self::Negative, Kind::Bool) => Err(self.no_loop(operands, "; use ~ or logical_not")),
             (Self::Positive | Self::Sign, Kind::Bool) => Err(self.no_loop(operands, CAST_FIRST)),
+            _ if kind != Kind::Complex && matches!(self.row().records, Records::Special(_)) => {
+                let is_single = |x: &Operand<'_>| x.dtype_beside(strong) == DType::Float32;
+                Ok(match operands.iter().all(is_single) {
+                    true => DType::Float32,
+                    false => DType::Float64,
+                })
+            }
             _ => loops
                 .first()
                 .ok_or_else(|| self.no_loop(operands, CAST_FIRST)),
@@ -165,7 +172,7 @@ impl Ufunc {
                 map(Func::Reciprocal, gives, &[x.input(dtype)?])
             }
             (Records::Compare(func), [a, b]) => compare(func, a, b, dtype),
-            (Records::Map(func), _) => apply(func, operands, dtype, gives),
+            (Records::Map(func) | Records::Special(func), _) => apply(func, operands, dtype, gives),
             (Records::Logic(func), _) => apply(func, operands, DType::Bool, gives),
             (Records::Scale(factor), _) => {
                 let wide = dtype.promote(DType::Float32);
