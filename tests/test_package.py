@@ -21,8 +21,13 @@ def run_python(*arguments, **settings):
 
 def test_public_names_are_numpys_or_listed_here():
     own = {"DeviceError", "devices", "evaluate", "explain", "stats", "synchronize"}
-    assert {name for name in fl.__all__ if not hasattr(np, name)} - {"io", "sparse"} == own
+    assert {name for name in fl.__all__ if not hasattr(np, name)} - {
+        "io",
+        "sparse",
+        "special",
+    } == own
     ufuncs = {name for name, value in vars(_core).items() if isinstance(value, fl.ufunc)}
+    ufuncs -= set(fl.special.__all__)
     assert ufuncs <= set(fl.__all__)
     for name in ufuncs:
         assert getattr(fl, name).nin == getattr(np, name).nin

@@ -1,4 +1,4 @@
-"""Fits the polynomials of the special functions. It needs mpmath, and takes about a minute.
+"""Fits the polynomials of the special functions. It needs mpmath.
 
 python tools/fit_special.py > crates/fusile-plan/src/expand/special/fits.rs
 """
@@ -110,8 +110,8 @@ FITS = [
     ),
     (
         "J1_NEAR",
-        "`(j1(x) / x - 1/2) / x^2` of `x^2`, up to `x` = 6",
-        of_square(lambda x: (mp.besselj(1, x) / x - 0.5) / x**2),
+        "`j1(x) / x` of `x^2`, up to `x` = 6",
+        of_square(lambda x: mp.besselj(1, x) / x),
         (0, 36),
         24,
     ),
@@ -136,7 +136,7 @@ for n in (0, 1):
 
 
 def fit(function, low, high, centre):
-    """For each precision, the shortest Chebyshev series that suffices, as powers of `v - centre`."""
+    """For each precision, the shortest Chebyshev series that will do, in powers of `v - centre`."""
     middle, radius = (mp.mpf(high) + low) / 2, (mp.mpf(high) - low) / 2
     angles = [mp.pi * (i + 0.5) / NODES for i in range(NODES)]
     values = [function(middle + radius * mp.cos(angle)) for angle in angles]
@@ -144,7 +144,8 @@ def fit(function, low, high, centre):
         mp.fdot(values, [mp.cos(k * angle) for angle in angles]) * (2 if k else 1) / NODES
         for k in range(NODES)
     ]
-    least = min(map(abs, values))
+    # Through a zero, only the absolute error can be small.
+    least = max(values) / 8 if min(values) < 0 < max(values) else min(map(abs, values))
     for precision, tolerance in TOLERANCES.items():
         terms = next(n for n in count(1) if sum(map(abs, series[n:])) < tolerance * least)
         kept = list(enumerate(series[:terms]))

@@ -58,7 +58,7 @@ from numpy import (
     unsignedinteger,
 )
 
-from fusile import fft, io, lib, linalg, sparse
+from fusile import fft, io, lib, linalg, random, sparse, special
 from fusile._contraction import einsum, polyfit, tensordot
 from fusile._core import (
     DeviceError,
@@ -638,6 +638,7 @@ __all__ = [
     "r_",
     "rad2deg",
     "radians",
+    "random",
     "ravel",
     "ravel_multi_index",
     "real",
@@ -672,6 +673,7 @@ __all__ = [
     "size",
     "sort",
     "sparse",
+    "special",
     "split",
     "sqrt",
     "square",

@@ -191,6 +191,30 @@ def histogramdd(
     weights: ArrayLike | None = None,
 ) -> tuple[ndarray, list[ndarray]]: ...
 def bincount(x: ArrayLike, /, weights: ArrayLike | None = None, minlength: int = 0) -> ndarray: ...
+# Special functions and random numbers
+def softmax(x: ArrayLike, axis: _Integers | None = None) -> ndarray: ...
+def logsumexp(
+    a: ArrayLike,
+    axis: _Integers | None = None,
+    b: ArrayLike | None = None,
+    keepdims: bool = False,
+    return_sign: bool = False,
+) -> Any: ...
+
+@final
+class RandomStream:
+    def __new__(cls, seed: int, position: int) -> Self: ...
+    def draw(
+        self, name: str, size: _Integers | None, dtype: DTypeLike, *parameters: object
+    ) -> ndarray: ...
+    def choice(
+        self, len: int, size: _Integers | None, replace: bool, p: ArrayLike | None
+    ) -> ndarray: ...
+    def multivariate_normal(
+        self, mean: ArrayLike, cov: ArrayLike, size: _Integers, tolerance: float
+    ) -> ndarray: ...
+    def permutation(self, len: int) -> ndarray: ...
+    def shuffle(self, x: ndarray, axis: int) -> None: ...
 
 # Creation
 def array(
@@ -826,6 +850,19 @@ class ufunc:
         out: ndarray | None = None,
     ) -> ndarray: ...
 
+erf: ufunc
+erfc: ufunc
+erfinv: ufunc
+ndtr: ufunc
+ndtri: ufunc
+gamma: ufunc
+gammaln: ufunc
+expit: ufunc
+logit: ufunc
+xlogy: ufunc
+i0: ufunc
+j0: ufunc
+j1: ufunc
 add: ufunc
 subtract: ufunc
 multiply: ufunc

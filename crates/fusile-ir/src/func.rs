@@ -131,6 +131,9 @@ funcs! {
 }
 
 impl Func {
+    /// What one position adds to the first half of the key of `RandomBits`.
+    pub const RANDOM_STEP: u64 = 0x9e37_79b9_7f4a_7c15;
+
     /// The mean below which a count is drawn by `SmallPoisson` or `SmallBinomial`.
     pub const SMALL_MEAN: f64 = 10.0;
 }

@@ -11,6 +11,7 @@ mod host;
 mod indices;
 mod ndarray;
 mod operand;
+mod random;
 mod sparse;
 mod ufunc;
 
@@ -25,5 +26,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     functions::register(module)?;
     exchange::register(module)?;
     ndarray::register(module)?;
+    random::register(module)?;
     sparse::register(module)
 }

@@ -21,6 +21,7 @@ pub mod linalg;
 mod picking;
 mod primitives;
 mod products;
+pub mod random;
 mod reductions;
 mod shaping;
 mod signals;

@@ -34,7 +34,7 @@ pub(super) fn formula<'a>(func: Func, operands: &[Term<'a>]) -> Option<Term<'a>>
 /// SplitMix64 (Steele, Lea and Flood, 2014) from the state `start`. The `key`, between its two
 /// products, keeps streams apart even where their states overlap.
 fn bits<'a>(position: Term<'a>, start: Term<'a>, key: Term<'a>) -> Term<'a> {
-    let state = position.cast(DType::UInt64) * 0x9e37_79b9_7f4a_7c15 + start;
+    let state = position.cast(DType::UInt64) * Func::RANDOM_STEP + start;
     let mixed = ((state ^ (state >> 30)) * 0xbf58_476d_1ce4_e5b9) ^ key;
     let mixed = (mixed ^ (mixed >> 27)) * 0x94d0_49bb_1331_11eb;
     mixed ^ (mixed >> 31)

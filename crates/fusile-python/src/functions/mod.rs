@@ -19,6 +19,7 @@ pub(crate) mod reductions;
 mod sets;
 pub(crate) mod shaping;
 mod sorting;
+mod special;
 
 use pyo3::prelude::*;
 
@@ -51,5 +52,6 @@ pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     reductions::register(module)?;
     sets::register(module)?;
     sorting::register(module)?;
+    special::register(module)?;
     shaping::register(module)
 }

@@ -7,6 +7,7 @@ mod operators;
 mod table;
 mod ufunc;
 
+pub(crate) use operand::integer_range;
 pub use operand::{Operand, checked_scalar, common_dtype};
 pub use table::Ufunc;
 pub(crate) use table::special;

@@ -147,7 +147,7 @@ fn promoted(dtypes: impl Iterator<Item = DType>) -> DType {
 
 /// The values of an integer dtype.
 #[inline]
-pub(super) fn integer_range(dtype: DType) -> RangeInclusive<i128> {
+pub(crate) fn integer_range(dtype: DType) -> RangeInclusive<i128> {
     let count = 1i128 << (8 * dtype.size());
     match dtype.kind() {
         Kind::Signed => -count / 2..=count / 2 - 1,

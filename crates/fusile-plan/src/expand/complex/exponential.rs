@@ -63,7 +63,11 @@ impl<'a> Complex<'a> {
     pub(super) fn expm1(self) -> Self {
         let (exp, half_sine) = (self.exp(), (self.im * 0.5).sin());
         let near = self.re.expm1() * self.angle().cos() - 2.0 * half_sine * half_sine;
-        Self::new(self.re.abs().lt(1.0).select(near, exp.re - 1.0), exp.im)
+        // The Array API standard wants a positive zero, as `exp(z) - 1` would give.
+        Self::new(
+            self.re.abs().lt(1.0).select(near + 0.0, exp.re - 1.0),
+            exp.im,
+        )
     }
 
     /// Whether the real part is zero and the angle has no sine: that zero still wins a product.

@@ -33,6 +33,5 @@ pub(super) fn j1(x: Term<'_>) -> Term<'_> {
     let (size, square) = (x.abs(), x * x);
     let (sin, cos) = (size.sin(), size.cos());
     let far = hankel(size, [&J1_P, &J1_Q], sin - cos, -(sin + cos)) * x.signed(1.0);
-    size.lt(J_NEAR_END)
-        .select(x * (0.5 + square * J1_NEAR.at(square)), far)
+    size.lt(J_NEAR_END).select(x * J1_NEAR.at(square), far)
 }
