@@ -117,9 +117,9 @@ def test_wide_ranges_have_no_bias():
 
 def test_every_device_gives_these_integers_and_uniform_values():
     rng = default_rng(0)
-    assert rng.integers(0, 2**63, 2).tolist() == PINNED
-    assert rng.random(2).tolist() == PINNED
-    assert rng.random(2, "float32").tolist() == PINNED
+    assert rng.integers(0, 2**63, 2).tolist() == [6479004246990253527, 6323978388600298358]
+    assert rng.random(2).tolist() == [0.5357247355842818, 0.39321277967633306]
+    assert rng.random(2, "float32").tolist() == [0.90083909034729, 0.5855633616447449]
 
 
 @pytest.mark.parametrize(

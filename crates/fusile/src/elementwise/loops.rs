@@ -22,6 +22,7 @@ pub(super) const NUMBERS: Loops = Loops::between(DType::Int8, DType::Complex128)
 pub(super) const INEXACT: Loops = Loops::between(DType::Float16, DType::Complex128);
 pub(super) const DOUBLES: Loops = Loops::safe_from(DType::Float64);
 pub(super) const FLOATS: Loops = Loops::between(DType::Float16, DType::Float64);
+pub(super) const WIDE_FLOATS: Loops = Loops::between(DType::Float32, DType::Float64);
 pub(super) const REALS: Loops = Loops::between(DType::Int8, DType::Float64);
 pub(super) const NOT_COMPLEX: Loops = Loops::between(DType::Bool, DType::Float64);
 pub(super) const INTEGERS: Loops = Loops::between(DType::Int8, DType::UInt64);

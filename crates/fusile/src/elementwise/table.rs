@@ -241,30 +241,30 @@ ufuncs! {
 
     mod special like "scipy.special" {
         /// The error function.
-        Erf erf(x): FLOATS -> Same = Special(Func::Erf);
+        Erf erf(x): WIDE_FLOATS -> Same = Special(Func::Erf);
         /// `1 - erf(x)`, accurate where it is small.
-        Erfc erfc(x): FLOATS -> Same = Special(Func::Erfc);
+        Erfc erfc(x): WIDE_FLOATS -> Same = Special(Func::Erfc);
         /// The inverse of the error function.
-        ErfInv erfinv(x): FLOATS -> Same = Special(Func::ErfInv);
+        ErfInv erfinv(x): WIDE_FLOATS -> Same = Special(Func::ErfInv);
         /// The probability that a standard normal value is below `x`.
-        Ndtr ndtr(x): FLOATS -> Same = Special(Func::Ndtr);
+        Ndtr ndtr(x): WIDE_FLOATS -> Same = Special(Func::Ndtr);
         /// The standard normal value with probability `p` below it.
-        Ndtri ndtri(p): FLOATS -> Same = Special(Func::Ndtri);
+        Ndtri ndtri(p): WIDE_FLOATS -> Same = Special(Func::Ndtri);
         /// The gamma function.
-        Gamma gamma(x): FLOATS -> Same = Special(Func::Gamma);
+        Gamma gamma(x): WIDE_FLOATS -> Same = Special(Func::Gamma);
         /// The logarithm of the gamma function's size.
-        GammaLn gammaln(x): FLOATS -> Same = Special(Func::GammaLn);
+        GammaLn gammaln(x): WIDE_FLOATS -> Same = Special(Func::GammaLn);
         /// The logistic function, `1 / (1 + exp(-x))`.
-        Expit expit(x): FLOATS -> Same = Special(Func::Expit);
+        Expit expit(x): WIDE_FLOATS -> Same = Special(Func::Expit);
         /// `log(p / (1 - p))`.
-        Logit logit(p): FLOATS -> Same = Special(Func::Logit);
+        Logit logit(p): WIDE_FLOATS -> Same = Special(Func::Logit);
         /// `x * log(y)`, which is zero where `x` is.
-        XLogY xlogy(x, y): FLOATS -> Same = Special(Func::XLogY);
+        XLogY xlogy(x, y): WIDE_FLOATS -> Same = Special(Func::XLogY);
         /// The modified Bessel function of order 0.
-        I0 i0(x): FLOATS -> Same = Special(Func::I0);
+        I0 i0(x): WIDE_FLOATS -> Same = Special(Func::I0);
         /// The Bessel function of the first kind and order 0.
-        J0 j0(x): FLOATS -> Same = Special(Func::J0);
+        J0 j0(x): WIDE_FLOATS -> Same = Special(Func::J0);
         /// The Bessel function of the first kind and order 1.
-        J1 j1(x): FLOATS -> Same = Special(Func::J1);
+        J1 j1(x): WIDE_FLOATS -> Same = Special(Func::J1);
     }
 }

@@ -7,10 +7,7 @@ use fusile_ir::{Kind, Result, ShapeText, ensure};
 
 use super::Generator;
 use crate::primitives::{check_shape, copy_as};
-use crate::{
-    Array, Direction, OutOfRange, Side, argsort, axes, concatenate, full, log, not_equal,
-    searchsorted, sort,
-};
+use crate::{Array, Direction, OutOfRange, Side, argsort, axes, log, searchsorted, unique};
 
 /// A sample of at most this share of a population is drawn without ordering all of it.
 const SPARSE_SHARE: usize = 8;
@@ -88,11 +85,7 @@ impl Generator {
     /// At least `count` positions in random order, where that is a small share of `len`.
     fn some_distinct(&self, len: usize, count: usize) -> Result<Array> {
         loop {
-            let drawn = self.choice(len, &[count + count / 4], None)?;
-            let sorted = sort(&drawn, 0, Direction::Ascending)?;
-            let before = concatenate(&[&full(&[1], -1, &sorted)?, &sorted], 0)?;
-            let is_first = not_equal(&sorted, &before.slice_axis(0, ..-1)?)?;
-            let distinct = sorted.compress(&is_first, None)?;
+            let distinct = unique(&self.choice(len, &[count + count / 4], None)?)?;
             if distinct.size() >= count {
                 self.shuffle(&distinct, 0)?;
                 return Ok(distinct);

@@ -25,12 +25,11 @@ pub(super) fn formula<'a>(func: Func, operands: &[Term<'a>]) -> Option<Term<'a>>
         Func::Logit => logit,
         Func::XLogY => {
             let &[x, y] = operands else { return None };
-            let (x, y) = (x.widened(), y.widened());
             return Some((x.eq(0.0) & y.eq(y)).select(0.0, x * y.log()));
         }
         _ => return None,
     };
-    Some(function(operands.first()?.widened()))
+    Some(function(*operands.first()?))
 }
 
 fn expit(x: Term<'_>) -> Term<'_> {
