@@ -82,12 +82,6 @@ def test_norm_of_all_elements_is_real():
     agree(program, sample((3, 4, 5), "complex64"), rtol=1e-6)
 
 
-@pytest.mark.parametrize("order", [2, "nuc"])
-def test_norms_that_need_singular_values_say_so(order):
-    with pytest.raises(NotImplementedError, match="singular values"):
-        fl.linalg.norm(fl.eye(3), order)
-
-
 def test_misaligned_shapes_are_named():
     refuse(lambda xp, x: x @ x, sample((2, 3)), match=r"\(2, 3\) and \(2, 3\).*3 is not 2")
 

@@ -25,5 +25,8 @@ def test_a_planted_fault_is_found_and_shrunk_to_a_script_that_fails(monkeypatch)
     script = report(model, find_fault(model))
     body = script.partition("def program")[2].partition("return seen")[0]
     assert "xp.roll" in body and body.count("\n") < 10
-    with pytest.raises(AssertionError):
-        exec(script, {})
+    try:
+        with pytest.raises(AssertionError):
+            exec(script, {})
+    finally:
+        fl._core.set_fusion(True)  # the script may have turned it off

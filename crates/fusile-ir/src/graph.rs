@@ -96,11 +96,13 @@ pub struct Node {
 
 impl Node {
     /// The number of elements.
+    #[inline]
     pub fn size(&self) -> usize {
         self.shape.iter().product()
     }
 
     /// The bytes that it takes when stored.
+    #[inline]
     pub fn bytes(&self) -> usize {
         self.size().saturating_mul(self.dtype.size())
     }

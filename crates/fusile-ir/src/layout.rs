@@ -13,13 +13,25 @@ pub type Shape = SmallVec<[usize; 4]>;
 /// The step of each axis.
 pub type Strides = SmallVec<[i64; 4]>;
 
+/// A copy of a few items. `from_slice` calls `memcpy`, which costs more than the rest of a node.
+#[inline(always)]
+pub fn few<T: Copy + Default>(items: &[T]) -> SmallVec<[T; 4]> {
+    let inline = || std::array::from_fn(|i| items.get(i).copied().unwrap_or_default());
+    match items.len() {
+        len @ ..=4 => SmallVec::from_buf_and_len(inline(), len),
+        _ => SmallVec::from_slice(items),
+    }
+}
+
 /// The strides of `shape` in C order.
+#[inline]
 pub fn contiguous_strides(shape: &[usize]) -> Strides {
-    let mut strides = Strides::from_elem(0, shape.len());
-    let mut step = 1;
-    for (stride, &extent) in strides.iter_mut().zip(shape).rev() {
-        *stride = step;
-        step *= extent.max(1) as i64;
+    let mut strides = match shape.len() {
+        len @ ..=4 => Strides::from_buf_and_len([1; 4], len),
+        len => Strides::from_elem(1, len),
+    };
+    for axis in (1..shape.len()).rev() {
+        strides[axis - 1] = strides[axis] * shape[axis].max(1) as i64;
     }
     strides
 }
@@ -63,20 +75,23 @@ pub struct Layout {
 
 impl Layout {
     /// The view of all of a value of this shape.
+    #[inline]
     pub fn contiguous(shape: &[usize]) -> Self {
         let strides = contiguous_strides(shape);
         Self {
-            shape: Shape::from_slice(shape),
+            shape: few(shape),
             index: Linear { offset: 0, strides },
         }
     }
 
     /// The number of points.
+    #[inline]
     pub fn size(&self) -> usize {
         self.shape.iter().product()
     }
 
     /// Whether consecutive points are neighbours, from whatever offset.
+    #[inline]
     pub fn is_contiguous(&self) -> bool {
         let mut step = 1;
         self.shape

@@ -17,5 +17,5 @@ mod scalar;
 pub use dtype::{DType, Element, Kind};
 pub use error::{Error, ErrorKind, Result};
 pub use func::Func;
-pub use layout::{Layout, Linear, MAX_RANK, Shape, ShapeText, Strides, contiguous_strides};
+pub use layout::{Layout, Linear, MAX_RANK, Shape, ShapeText, Strides, contiguous_strides, few};
 pub use scalar::{Number, Scalar};

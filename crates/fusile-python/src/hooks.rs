@@ -1,6 +1,7 @@
 //! The services that Python gives the engine: releasing the GIL, the user's line, and warnings.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicPtr, AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use fusile::internal::{Hooks, Site, install_hooks};
@@ -16,6 +17,10 @@ const SLOTS: usize = 1024;
 type Codes = [(Option<Py<PyAny>>, u32); SLOTS];
 
 static CODES: Mutex<Codes> = Mutex::new([const { (None, 0) }; SLOTS]);
+
+/// The code object of the latest site, which [`CODES`] keeps alive, and its tag. The GIL guards them.
+static LATEST: (AtomicPtr<ffi::PyObject>, AtomicU32) =
+    (AtomicPtr::new(std::ptr::null_mut()), AtomicU32::new(0));
 
 pub(crate) fn install(py: Python<'_>) -> PyResult<()> {
     install_hooks(Hooks {
@@ -45,6 +50,11 @@ fn current_site(py: Python<'_>) -> Option<Site> {
         )
     };
     let instruction: u32 = frame.getattr(intern!(py, "f_lasti")).ok()?.extract().ok()?;
+    let site = |tag: u32| u64::from(tag) << 32 | u64::from(instruction);
+    if LATEST.0.load(Relaxed) == code.as_ptr() {
+        return Some(site(LATEST.1.load(Relaxed)));
+    }
+    LATEST.0.store(code.as_ptr(), Relaxed);
     let slot = (code.as_ptr().addr() >> 4) % SLOTS;
     let mut codes = codes();
     let (occupant, tag) = &mut codes[slot];
@@ -53,7 +63,8 @@ fn current_site(py: Python<'_>) -> Option<Site> {
         *tag = (*tag | slot as u32).wrapping_add(SLOTS as u32);
         displaced = occupant.replace(code.unbind());
     }
-    let site = u64::from(*tag) << 32 | u64::from(instruction);
+    LATEST.1.store(*tag, Relaxed);
+    let site = site(*tag);
     // Freeing a code object can run Python, which may record.
     drop(codes);
     drop(displaced);

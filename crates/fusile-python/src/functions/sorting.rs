@@ -65,6 +65,7 @@ macro_rules! sorts {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
         #[pyfunction(signature = (a, axis = -1, kind = None, order = None, *, stable = None, descending = None))]
+        #[pyo3(text_signature = "(a, axis=-1, kind=None, order=None, *, stable=None, descending=None)")]
         fn $name(
             a: ArrayLike,
             axis: Option<isize>,
@@ -91,6 +92,7 @@ macro_rules! partitions {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
         $(#[$doc])*
         #[pyfunction(signature = (a, kth, axis = -1, kind = "introselect", order = None))]
+        #[pyo3(text_signature = "(a, kth, axis=-1, kind='introselect', order=None)")]
         fn $name(
             a: ArrayLike,
             kth: Object<'_>,
@@ -114,6 +116,7 @@ partitions! {
 
 /// Sorts the array in place, like `numpy.ndarray.sort`.
 #[pyfunction(signature = (a, axis = -1, kind = None, order = None, *, stable = None, descending = None))]
+#[pyo3(text_signature = "(a, axis=-1, kind=None, order=None, *, stable=None, descending=None)")]
 fn sort_in_place(
     a: Object<'_>,
     axis: isize,
@@ -136,6 +139,7 @@ fn sort_in_place(
 
 /// Partitions the array in place, like `numpy.ndarray.partition`.
 #[pyfunction(signature = (a, kth, axis = -1, kind = "introselect", order = None))]
+#[pyo3(text_signature = "(a, kth, axis=-1, kind='introselect', order=None)")]
 fn partition_in_place(
     a: Object<'_>,
     kth: Object<'_>,
@@ -150,6 +154,7 @@ fn partition_in_place(
 
 /// The order by the last key, with ties broken by those before it, like `numpy.lexsort`.
 #[pyfunction(signature = (keys, axis = -1))]
+#[pyo3(text_signature = "(keys, axis=-1)")]
 fn lexsort(keys: Object<'_>, axis: isize) -> Result<PyArray> {
     let keys = to_arrays(&keys.try_iter()?.collect::<PyResult<Vec<_>>>()?)?;
     let order = fusile::lexsort(&keys.iter().collect::<Vec<_>>(), axis)?;

@@ -41,7 +41,7 @@ pub(super) fn compute(
     choose: impl FnOnce(&mut Graph) -> Vec<NodeId>,
 ) -> Result<()> {
     let mut plans = device.plans();
-    let (mut snapshot, _outputs) = {
+    let (mut snapshot, outputs) = {
         let mut graph = device.graph();
         let mut outputs = choose(&mut graph);
         outputs.retain(|&id| !graph.is_stored(id));
@@ -62,6 +62,8 @@ pub(super) fn compute(
             run(device, step, executable.as_ref(), &mut snapshot).map_err(blame)
         })
     });
+    // In this order, so that the next plan may overwrite this one's outputs.
+    drop(outputs);
     drop(plans);
     outcome.map_err(|failure| locate(device, failure, &snapshot))
 }

@@ -31,7 +31,7 @@ pub(super) struct Formula {
 }
 
 impl Formula {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of<'a>(node: &Node, operands: impl Iterator<Item = &'a Formula>) -> Self {
         let mut formula = operands.fold(Self::default(), |most, operand| Self {
             input_size: most.input_size.max(operand.input_size),

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use fusile_ir::graph::{Node, NodeId, Op, Operands};
-use fusile_ir::{DType, Func, Layout, Linear, Result, Scalar, Shape, Strides};
+use fusile_ir::graph::{Node, NodeId, Op};
+use fusile_ir::{DType, Func, Layout, Linear, Result, Scalar, Shape, Strides, few};
 use parking_lot::MutexGuard;
 
 use super::graph::{Graph, Payload};
@@ -111,7 +111,7 @@ impl Recorder {
         operands: &[NodeId],
         payload: Payload,
     ) -> NodeId {
-        let (shape, operands) = (Shape::from_slice(shape), Operands::from_slice(operands));
+        let (shape, operands) = (few(shape), few(operands));
         self.graph.add(
             Node {
                 op,
@@ -302,12 +302,17 @@ impl Recorder {
     }
 
     /// The bytes of `node` as elements of `dtype`: in one row, unless they are the same size.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reinterpret(&mut self, node: NodeId, dtype: DType) -> NodeId {
-        let base = self.graph.node(node);
-        if base.dtype == dtype {
-            return node;
+        match self.graph.node(node).dtype == dtype {
+            true => node,
+            false => self.reinterpret_as_other(node, dtype),
         }
+    }
+
+    #[cold]
+    fn reinterpret_as_other(&mut self, node: NodeId, dtype: DType) -> NodeId {
+        let base = self.graph.node(node);
         if dtype == DType::Bool {
             let bytes = self.reinterpret(node, DType::UInt8);
             return self.unary(Func::Cast, dtype, bytes);

@@ -228,10 +228,15 @@ pub(crate) fn assign(target: &Array, value: Input<'_>) -> Result<()> {
     let _value = Held::new(device, &mut recorder.graph, vec![value]);
     drop(recorder);
     // Recorded inside the plan's lock, along with what other threads have just asked of the buffer.
+    let mut stays_shared = true;
     let write = |graph: &mut Graph| {
         let old = target.cell.node(graph);
         let mut outputs = graph.fresh().to_vec();
         outputs.retain(|&id| graph.node(id).operands.contains(&old));
+        stays_shared = graph.slot(old).readers as usize <= outputs.len();
+        if !stays_shared {
+            return Vec::new();
+        }
         let op = Op::Update(Arc::new(target.layout.clone()));
         let update = Node {
             op,
@@ -243,5 +248,11 @@ pub(crate) fn assign(target: &Array, value: Input<'_>) -> Result<()> {
         outputs.push(new);
         outputs
     };
-    hooks::blocking(|| compute(device, write).and_then(|()| device.backend().synchronize()))
+    hooks::blocking(|| compute(device, write).and_then(|()| device.backend().synchronize()))?;
+    ensure!(
+        stays_shared,
+        Value,
+        "cannot write {target:?} while an unfinished operation reads its shared memory"
+    );
+    Ok(())
 }

@@ -94,7 +94,7 @@ fn passes(x: &Array, radices: &[usize], inverse: bool) -> Result<Array> {
         evaluate(&[&data])?;
         done *= radix;
     }
-    Ok(data)
+    data.reshape_exactly(x.shape())
 }
 
 /// Output `q` of the transform of a few arrays.
