@@ -153,7 +153,7 @@ fn a_half_written_concatenation_keeps_its_inputs() -> Result<()> {
         let doubled = multiply(&x, 2)?;
         let changed = if writes_in_place { x } else { add(&{ x }, 1)? };
         changed.slice_axis(0, ..2)?.assign(7)?;
-        let late = multiply(&changed, &changed.sum(..)?)?;
+        let late = multiply(&changed, &changed.max(..)?)?;
         let joined = fusile::concatenate(&[&doubled, &late], 0)?;
         drop((doubled, late));
 
