@@ -142,6 +142,15 @@ def test_least_squares_and_norms():
     close(fl.polyfit(x, y[:, 0], 1), np.polyfit(x, y[:, 0], 1))
 
 
+@pytest.mark.sweep
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_extreme_magnitudes_neither_overflow_nor_vanish(scale):
+    a = noise((5, 5), "complex128")
+    for name, options in [("svdvals", {}), ("eigvalsh", {}), ("qr", {"mode": "r"})]:
+        got = np.asarray(getattr(fl.linalg, name)(a * scale, **options))
+        close(abs(got / scale), abs(getattr(np.linalg, name)(a, **options)))
+
+
 def test_bad_matrices_are_refused():
     refuse(lambda xp, a: xp.linalg.inv(a), noise((2, 3)), match=r"square.*\(2, 3\)")
     refuse(lambda xp, a: xp.linalg.det(a), noise(3), match="2 axes")

@@ -64,6 +64,24 @@ fn factor_one(
     [elements, right]: [&[f64]; 2],
     [first, second, third, failed]: [&mut [f64]; 4],
 ) {
+    // Householder's reflections square the elements, so extreme ones are scaled first, exactly.
+    // The first result of those methods is the one that grows with the matrix.
+    let reflects = !matches!(
+        factor.method,
+        Method::Solve { .. } | Method::Pivots | Method::Cholesky
+    );
+    let largest = elements
+        .iter()
+        .fold(0.0, |largest, element| element.abs().max(largest));
+    let is_extreme = reflects && largest.is_normal() && !(1e-60..1e60).contains(&largest);
+    let scale = is_extreme.then(|| largest.log2().floor().min(1023.0).exp2());
+    let scaled = scale.map(|scale| {
+        elements
+            .iter()
+            .map(|element| element / scale)
+            .collect::<Vec<_>>()
+    });
+    let elements = scaled.as_deref().unwrap_or(elements);
     let matrix = Matrix {
         elements,
         rows: factor.m,
@@ -82,6 +100,9 @@ fn factor_one(
         Method::Eig { .. } => matrix.eig(first, second),
         Method::Svd { .. } => matrix.svd(first, second, third),
     };
+    if let Some(scale) = scale {
+        first.iter_mut().for_each(|element| *element *= scale);
+    }
     if outcome.is_none() {
         [first, second, third]
             .into_iter()

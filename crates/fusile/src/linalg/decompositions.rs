@@ -5,7 +5,7 @@ use fusile_ir::routine::Method;
 
 use super::factoring::{adjoint, extents, factor, is_any, side};
 use super::norm;
-use crate::{Array, Reduction, divide, tril};
+use crate::{Array, DType, Reduction, divide, eye, select, tril};
 
 const NO_EIGENVALUES: Option<&str> =
     Some("Eigenvalues did not converge; the array must not contain infs or NaNs");
@@ -21,15 +21,24 @@ pub enum Triangle {
 
 impl Triangle {
     fn as_lower(self, name: &str, a: &Array) -> Result<Array> {
-        side(name, a)?;
-        tril(
+        let n = side(name, a)?;
+        let lower = tril(
             &if self == Self::Upper {
                 adjoint(a)?
             } else {
                 a.clone()
             },
             0,
-        )
+        )?;
+        // LAPACK takes the diagonal to be real.
+        match a.dtype().is_complex() {
+            true => select(
+                &eye([n, n], 0, (DType::Bool, a.device()))?,
+                &lower.real(),
+                &lower,
+            ),
+            false => Ok(lower),
+        }
     }
 }
 
