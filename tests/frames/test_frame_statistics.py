@@ -105,6 +105,28 @@ def test_concatenation(code):
     check(code, **SAMPLES)
 
 
+@cases("""
+    pd.concat([df.set_index("x")[:0], df]).index, pd.concat([df.n, df.set_index("x").n[:0]])
+    pd.Index([1.5])[:0].append(pd.Index([1, 2])), pd.Index([1]).append(pd.Index([1.5])[:0])
+    pd.Index([1], "int32").append([pd.Index([], "int64"), pd.Index([2], "int32")])
+    pd.Index([1]).append(pd.Index([], "Int64")), pd.Index([True]).append(pd.Index([], "boolean"))
+    pd.Index([]).append(pd.Index([1])), pd.Index(df.when).append(pd.RangeIndex(0))
+    pd.Index(df.when.dt.as_unit("s")).append(pd.Index(df.when.dt.as_unit("ns"))[:0])
+    pd.Index(df["size"]).append(pd.RangeIndex(0)), pd.Index(df["size"]).append(pd.Index([], "str"))
+    own = pd.Index(df["size"]); own.append(own[:0]), own[:0].append(own)
+    pd.Index([], "int64").append(pd.Index([], "float64"))
+    pd.concat([df.set_index(["x", "flag"])[:0], df.set_index(["n", "flag"])]).index
+    pd.concat([pd.DataFrame(), df.set_index("size")])
+    pd.concat([df.set_index("n"), pd.DataFrame()])
+    own = pd.Index([1], "int32"); own.union(pd.RangeIndex(0)), own.append(pd.RangeIndex(0))
+    pd.RangeIndex(0).symmetric_difference(pd.Index([2, 1], "int32"))
+    pd.Index([2, 1]).union(pd.Index([], "float64")), df.n + df.set_index("x").n[:0]
+    pd.concat([df.n, df.set_index("x").n[:0]], axis=1).index
+""")
+def test_empty_labels_have_a_say_in_the_dtype(code):
+    check(code, **SAMPLES)
+
+
 @pytest.mark.parametrize(
     "code, error, match",
     [

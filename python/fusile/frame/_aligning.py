@@ -35,6 +35,11 @@ def _level_rows(flat: Index, deep: Index, level: Any) -> Rows | None:
     return rows_for(flat, deep._only_levels(deep._level_numbers(level)))
 
 
+def _typed_like(own: Index, other: Index) -> Index:
+    """An empty axis takes the dtype of the one that it is aligned with."""
+    return own if len(own) else other[:0].set_names(own.names)
+
+
 def join_labels(
     left: Index, right: Index, how: str, level: Any = None
 ) -> tuple[Index, Rows | None, Rows | None]:
@@ -49,6 +54,8 @@ def join_labels(
         if level is None and (None in right.names or not set(right.names) <= set(left.names)):
             raise ValueError("cannot join with no overlapping index names; pass level=")
         return left, None, _level_rows(right, left, right.names if level is None else level)
+    if left.nlevels == right.nlevels:
+        left, right = _typed_like(left, right), _typed_like(right, left)
     if left.is_unique and right.is_unique:
         joins = {"outer": left.union, "inner": left.intersection}
         labels = joins[how](right) if how in joins else left if how == "left" else right

@@ -48,9 +48,9 @@ def concat(
         if are_series and keys is not None and not ignore_index:
             labels = Index(keys) if names is None else Index(keys).set_names(names)
         else:
-            labels = _end_to_end(
-                [frame.axes[number] for frame in frames], ignore_index, keys, names
-            )
+            # A frame with neither rows nor columns has no say in the labels' dtype or names.
+            counted = [x for x in frames if any(x.shape) or keys is not None] or frames
+            labels = _end_to_end([x.axes[number] for x in counted], ignore_index, keys, names)
         shared = _shared([frame.axes[1 - number] for frame in frames], join, sort)
         result = (_side_by_side if number else _stacked)(frames, labels, shared)
     if verify_integrity and not labels.is_unique:
@@ -102,7 +102,7 @@ def _shared(indexes: list[Index], join: str, sort: bool) -> Index:
     if others and join == "inner":
         first = functools.reduce(Index.intersection, others, first)
     elif others:
-        first = first.append(others).unique()
+        first = first._pooled(others).unique()
         sort = sort or all(isinstance(x, ff.DatetimeIndex) for x in indexes)
     if first.nlevels == indexes[0].nlevels:
         first = first.set_names(indexes[0]._shared_names([x for x in indexes if len(x)]))

@@ -14,7 +14,7 @@ from fusile._native.columns import Column, Rows
 from fusile._native.groups import Groups
 from fusile.frame import _locating as locating
 from fusile.frame._arguments import as_list, is_integer, is_list_like, missing_label
-from fusile.frame._casting import concatenated, fitted
+from fusile.frame._casting import concatenated, fitted, same_dtype, unified
 from fusile.frame._conversion import HostArray, adopted, column_from, objects, scalar_at, to_numpy
 from fusile.frame._dtypes import dtype_of
 from fusile.frame._elementwise import operate
@@ -346,7 +346,10 @@ class Index(IndexExchange, IndexSets, IndexValues):
         """The labels of this index and then those of one or several others."""
         parts = [self, *map(Index, other if isinstance(other, list | tuple) else [other])]
         names = self._shared_names(parts)
+        empty = [part for part in parts if not len(part)]
         parts = [part for part in parts if len(part)] or parts[:1]
+        for part in empty:
+            parts[0] = parts[0]._widened_for(part)
         if len(parts) == 1:
             return Index._of(parts[0]._data, names) if len(names) == parts[0].nlevels else parts[0]
         if len({part.nlevels for part in parts}) > 1:
@@ -355,6 +358,14 @@ class Index(IndexExchange, IndexSets, IndexValues):
             return Index._of(parts[0]._data.with_host([x for part in parts for x in part]), names)
         levels = zip(*(part._levels for part in parts), strict=True)
         return Index._from_levels([concatenated(level) for level in levels], names)
+
+    def _widened_for(self, other: Index) -> Index:
+        """The labels in the dtypes that they have in common with `other`, short of object."""
+        if other.nlevels != self.nlevels:
+            return self
+        levels = list(map(_widened, self._levels, other._levels))
+        is_unchanged = all(map(same_dtype, levels, self._levels))
+        return self if is_unchanged else Index._from_levels(levels, self._names)
 
     def _shared_names(self, others: Sequence[Index]) -> list[Any]:
         shared = [
@@ -396,6 +407,14 @@ class Index(IndexExchange, IndexSets, IndexValues):
         else:
             mapped = Index(self._series().map(mapper))
         return mapped.set_names(self._names) if mapped.nlevels == self.nlevels else mapped
+
+
+def _widened(level: Column, beside: Column) -> Column:
+    if unified([level.slice(0, 0), beside])[0].kind != "object":
+        return unified([level, beside])[0]
+    # pandas goes through objects, from which it infers their plain dtype again.
+    is_coded = level.kind == "category" and level.categories.kind != "object"
+    return level.decoded() if is_coded else level
 
 
 def _unpickle(levels: list[ff.Series], names: list[Any], freq: str | None) -> Index:

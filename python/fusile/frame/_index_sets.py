@@ -23,6 +23,13 @@ class IndexSets:
                 raise
             return self
 
+    def _pooled(self: Any, others: list[Any]) -> Any:
+        """Like `append`, but an empty range, as of a new frame, has no say in the dtype."""
+        parts = [x for x in (self, *others) if len(x) or x._data.range is None] or [self]
+        pooled = parts[0].append(parts[1:])
+        is_as_deep = pooled.nlevels == self.nlevels
+        return pooled.set_names(self._shared_names(others)) if is_as_deep else pooled
+
     def union(self: Any, other: Any, sort: bool | None = None) -> Any:
         """The labels that either has, sorted unless both are the same or one is empty."""
         other = ff.Index(other, name=None if isinstance(other, ff.Index) else self.name)
@@ -30,7 +37,7 @@ class IndexSets:
             return ff.Index._of(self._data, self._shared_names([other]))._sorted_if_possible(
                 bool(sort)
             )
-        both, sort = self.append(other), sort if len(self) and len(other) else bool(sort)
+        both, sort = self._pooled([other]), sort if len(self) and len(other) else bool(sort)
         if sort is False or both._data.is_on_host:
             return both.unique()._sorted_if_possible(sort)
         return both._from_levels(Groups(both._levels, sort=True, dropna=False).keys(), both._names)
@@ -52,7 +59,9 @@ class IndexSets:
     def symmetric_difference(self: Any, other: Any, *, sort: bool | None = None) -> Any:
         """The labels that only one of the two has, sorted."""
         other = ff.Index(other, name=None if isinstance(other, ff.Index) else self.name)
-        both = self.difference(other, False).append(other.difference(self, False))
+        pairs = (self, other), (other, self)
+        own, others = (x.difference(y, False) if len(x) else x for x, y in pairs)
+        both = own._pooled([others])
         return both._sorted_if_possible(sort)
 
     def join(self: Any, other: Any, *, how: str = "left", sort: bool = False) -> Any:
