@@ -73,6 +73,19 @@ def test_writing(code):
     check(code, **SAMPLES)
 
 
+@pytest.mark.parametrize("times", ["df.when", "df.when.dt.tz_localize('UTC')", "df.when.diff()"])
+@cases("""
+    t = t[:0].to_frame("t"); t.loc[t.t.isna(), "t"] = "oak"; t
+    t = t.to_frame("t"); t.loc[[], "t"] = "oak"; t
+    t[df.n > 99] = "oak"; t
+    t.mask(df.n > 99, "oak"), t.where(df.n < 99, "oak"), t.dropna().fillna("oak")
+    t.dropna().mask(df.flag, "oak")
+    t = t.dropna(); t.loc[99] = "oak"; t
+""")
+def test_text_that_names_no_time_is_written_as_text(code, times):
+    check(f"t = {times}; {code}", **SAMPLES)
+
+
 @cases("""
     df.set_index(["word", "n"]).reset_index()
     df.rename(columns={"n": "m"}).drop(columns=["x"]).drop([0, 3])
@@ -128,6 +141,8 @@ def test_formulas(code):
         ('df["k"] = [1, 2]; df', ValueError, "Length of values"),
         ('df.loc[0, "n"] = 1.5; df', TypeError, "astype"),
         ('df.loc[df.flag, "x"] = "k"; df', TypeError, "astype"),
+        ('df.loc[df.flag, "when"] = "oak"; df', TypeError, "'oak' for dtype datetime64"),
+        ('df.loc[0, "when"] = "oak"; df', TypeError, "'oak' for dtype datetime64"),
         ('df.loc[0, "size"] = "xl"; df', TypeError, "add_categories"),
         ('df.columns = ["a"]; df', ValueError, "Length mismatch"),
         ('df.set_index("n").reindex([1])', ValueError, "duplicate labels"),

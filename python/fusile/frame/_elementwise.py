@@ -81,7 +81,10 @@ def unary(function: Any, column: Column) -> Column:
 def as_replacement(value: Any, column: Column) -> Column:
     """A value or a column of them, in the dtype of `column` if that can hold it."""
     if not isinstance(value, Column):
-        return fitted(value, column)
+        try:
+            return fitted(value, column)
+        except ValueError:  # Text that names no time stays text.
+            return one_row(value)
     if column.kind == "category" and value.kind != "category":
         placed = value.cast_like(column)
         return placed if (placed.is_missing() == value.is_missing()).all() else value
@@ -102,7 +105,7 @@ def replaced(column: Column, where: fl.ndarray, value: Any, strict: bool = False
     an assignment, the only change allowed is that integers become floats to hold NaN.
     """
     if not isinstance(value, Column):
-        value = fitted(value, column)
+        value = as_replacement(value, column)
     if same_dtype(column, value):
         column, value = unified([column, value])
         return [native.select(where, value, column)]

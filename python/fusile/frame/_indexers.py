@@ -137,7 +137,7 @@ def _written(column: Column, index: Index, rows: Found, value: Any, aligns: bool
     if is_scalar and rows.is_mask:
         return replaced(column, rows.where, value, strict=True)[0]
     places = rows.rows(size)
-    new = fitted(value, column) if is_scalar else as_replacement(column_from(value), column)
+    new = as_replacement(value if is_scalar else column_from(value), column)
     if new.width is not None or len(new) not in (1, len(places)):
         raise ValueError(f"cannot set {len(places)} rows from {len(new)} values")
     if len(places) == 0:
@@ -210,4 +210,4 @@ def _appended(column: Column, value: Any) -> Column:
     if len(column) == 0:
         return one_row(value)
     is_number = column.kind == "number" and isinstance(value, float)
-    return concatenated([column, one_row(value) if is_number else fitted(value, column)])
+    return concatenated([column, one_row(value) if is_number else as_replacement(value, column)])
