@@ -72,6 +72,8 @@ def test_every_method_on_every_kind_of_value(name):
     df.groupby('t')[['x', 'maybe', 'day', 'word']].min()
     df.groupby(['k', 'word'], as_index=False)['x'].mean()
     df.groupby(['k', 'word'], as_index=False).size()
+    df.groupby('k', as_index=False)['x'].quantile([0.2, 0.5])
+    df.groupby(['k', 'word'], as_index=False)[['x', 'n']].quantile([0.2, 0.5])
     df.groupby('k', as_index=False).agg({'k': 'count', 'x': 'sum'})
     df.groupby('k', as_index=False).agg({'x': ['sum', 'min'], 'n': 'max'})
     df.groupby('k').agg(total=('x', 'sum'), rows=pd.NamedAgg('n', 'size'))

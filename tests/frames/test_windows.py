@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from against_pandas import cases, check, skip_if_uncorrected
+from against_pandas import cases, check, same, skip_if_uncorrected
 from mixed_table import mixed
 
 import fusile as fl
@@ -88,6 +88,12 @@ def test_scans_carry_from_one_piece_to_the_next(window):
     df.groupby(['k', 'word'])[['x', 'y']].rolling(2, 1).sum()
     df[['k', 'x']].groupby('k').rolling(2).sum()
     df[['k', 'x']].groupby('k', as_index=False).rolling(2).sum()
+    df.groupby(['k', 'word'], as_index=False)['x'].rolling(2).sum()
+    df.groupby('k', as_index=False)['x'].rolling(2).agg(['sum', 'max'])
+    df.groupby('k', as_index=False).rolling(2)[['x']].sum()
+    df[['x']].groupby(df['k'].rename(None), as_index=False).rolling(2).sum()
+    df[['k', 'x']].groupby('k', as_index=False).expanding().max()
+    df[['k', 'x']].groupby('k', as_index=False).ewm(1).mean()
     df.groupby('k')[['x', 't']].rolling('20D', on='t').sum()
     df.groupby('k').rolling('20D', on='t')['x'].sum()
     df.groupby('word')['x'].ewm(span=4).mean()
@@ -176,3 +182,9 @@ def test_the_work_does_not_grow_with_the_window():
 def test_bad_input_is_named(code, error, message):
     with pytest.raises(error, match=message):
         eval(code, {"df": ff.from_pandas(mixed())})
+
+
+def test_standard_errors_leave_the_keys_as_they_are():
+    df = mixed()[["word", "x"]]
+    want = df.groupby("word").rolling(3).sem().reset_index("word")
+    same(ff.from_pandas(df).groupby("word", as_index=False).rolling(3).sem(), want, 1e-7)

@@ -175,9 +175,8 @@ class GroupReductions(Grouped):
             return self._reduced(lambda x: self._groups.quantile(x, q, interpolation), numeric_only)
         shares = [float(share) for share in as_list(q)]
         indexed = self._over(self._numeric(numeric_only), _as_index=True)
-        return self._finished(
-            self._interleaved([indexed.quantile(x, interpolation) for x in shares], Index(shares))
-        )
+        each = [indexed.quantile(x, interpolation) for x in shares]
+        return self._finished(self._interleaved(each, Index(shares)), more_levels=1)
 
     def _interleaved(self, parts: list[Any], labels: Index) -> Any:
         """For each group, its row from each of `parts`, under `labels`."""

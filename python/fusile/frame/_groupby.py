@@ -20,7 +20,8 @@ class GroupBy(GroupFunctions):
 
     def rolling(self, *args: Any, **kwargs: Any) -> Rolling:
         """Windows that move along each group. It takes what `DataFrame.rolling` does."""
-        return Rolling(self._values, *args, **kwargs)._within(self)
+        windows = Rolling(self._values, *args, **kwargs)._within(self)
+        return windows._with(_as_index=self._as_index)
 
     def expanding(self, min_periods: int = 1) -> Expanding:
         """Windows from the start of each group."""

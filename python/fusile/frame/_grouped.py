@@ -76,18 +76,19 @@ class Grouped:
         blocks = [reduce(block) for block in values._wide()]
         return self._finished(values._like(blocks, self._grouping.index))
 
-    def _finished(self, result: Any) -> Any:
-        """A result whose first levels are the keys, which become columns unless `as_index`."""
+    def _finished(self, result: Any, more_levels: int = 0) -> Any:
+        """A result whose first levels are the keys. Unless `as_index` they become columns, and so
+        do `more_levels` after them."""
         if self._as_index:
             return result
         frame = result.to_frame() if result.ndim == 1 else result
-        index, count = frame._index, len(self._grouping.keys)
+        index, count = frame._index, len(self._grouping.keys) + more_levels
         rest = list(range(count, index.nlevels))
         frame = frame._relabelled(index._only_levels(rest) if rest else RangeIndex(len(frame)))
         for number in reversed(range(count)):
             name = index._names[number]
             if name is None:
-                name = "index" if count == 1 else f"level_{number}"
+                name = "index" if index.nlevels == 1 else f"level_{number}"
             if name not in frame._labels:
                 frame.insert(0, name, index._levels[number])
         return frame

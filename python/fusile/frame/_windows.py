@@ -27,6 +27,8 @@ class Window:
     _step: int | None = None
     _grouped: Any = None
     _keeps_row_order = False
+    # As in pandas, `as_index` holds only for a single statistic straight after `rolling`.
+    _as_index = True
 
     def __init__(self, values: Any) -> None:
         self._source = self._values = values
@@ -47,7 +49,7 @@ class Window:
         return None if self._grouped is None else self._grouped._groups
 
     def __getitem__(self, key: Any) -> Self:
-        return self._with(_values=self._source[key])
+        return self._with(_values=self._source[key], _as_index=True)
 
     def __getattr__(self, name: str) -> Any:
         if not name.startswith("_") and self._source.ndim == 2 and name in self._source._labels:
@@ -64,9 +66,9 @@ class Window:
         if has_on:
             before = sum(label in rest._labels for label in values._labels[: values._position(on)])
             result.insert(before, on, values._column(on))
-        return self._labelled(result)
+        return self._labelled(result, self._as_index)
 
-    def _labelled(self, result: Any) -> Any:
+    def _labelled(self, result: Any, as_index: bool = True) -> Any:
         if self._step is not None:
             not_built("groupby.rolling", step=self._grouped and self._step)
             return result.iloc[:: self._step]
@@ -77,7 +79,7 @@ class Window:
                 ff.Index(key_for(self._source, self._on).column, name=self._on)
             )
         arranged = self._grouped._in_group_order(result)
-        return arranged if result.ndim == 1 else self._grouped._finished(arranged)
+        return arranged if as_index else self._grouped._finished(arranged)
 
     def _paired(self, other: Any, comoment: Callable[[Column, Column], Column]) -> Any:
         """`comoment` of each column with a series or its namesake in a frame, or of all pairs."""
@@ -116,7 +118,8 @@ class Window:
             return self.apply(func, args=args, kwargs=kwargs)
         if self._values.ndim == 1:
             names = [getattr(x, "__name__", x) for x in func]
-            return ff.concat([self.agg(x, *args, **kwargs) for x in func], axis=1, keys=names)
+            indexed = self._with(_as_index=True)
+            return ff.concat([indexed.agg(x, *args, **kwargs) for x in func], axis=1, keys=names)
         if not isinstance(func, dict):
             func = {label: func for label in self._values._labels if label != self._on}
         if any(map(is_list_like, func.values())):
@@ -197,14 +200,19 @@ class BoundedWindow(Window):
 
     def sem(self, ddof: float = 1, numeric_only: bool = False) -> Any:
         """The standard error of each window's mean."""
-        return self.std(ddof, numeric_only) / self.count(numeric_only) ** 0.5
+
+        def standard_error(block: Column) -> Column:
+            deviation = self._windows.statistic(block, "std", self._least, ddof)
+            return Column(deviation.values / self._counts(block).values ** 0.5)
+
+        return self._each(standard_error, numeric_only)
 
     def count(self, numeric_only: bool = False) -> Any:
         """How many values of each window are not missing."""
-        return self._each(
-            lambda x: self._windows.statistic(Column(~x.is_missing()), "sum", self._least, 0),
-            numeric_only,
-        )
+        return self._each(self._counts, numeric_only)
+
+    def _counts(self, block: Column) -> Column:
+        return self._windows.statistic(Column(~block.is_missing()), "sum", self._least, 0)
 
     def median(self, numeric_only: bool = False) -> Any:
         """The median of each window."""
