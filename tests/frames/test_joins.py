@@ -93,6 +93,23 @@ def test_categories_match_by_value():
     check("a.merge(b, 'outer')", a=a, b=b)
 
 
+@pytest.mark.parametrize("how", HOWS)
+@cases(
+    """
+    a.set_index('k').join(b.set_index('k'), how=HOW, sort=True, rsuffix='_b')
+    a.set_index('k').join(b.set_index('k'), how=HOW, rsuffix='_b')
+    a.set_index(['k', 'v']).join(b.set_index(['k', 'v']), how=HOW, sort=True)
+    a.set_index('k').join(pd.concat([b, b]).set_index('k'), how=HOW, sort=True, rsuffix='_b')
+    a.merge(b, HOW, 'k', sort=True)
+    """,
+    unmarked=0,
+)
+def test_a_missing_category_sorts_last_in_distinct_labels_and_first_in_keys(code, how):
+    a = pd.DataFrame({"k": pd.Categorical(["a", None, "c"], list("cba")), "v": [1, 2, 3]})
+    b = pd.DataFrame({"k": pd.Categorical(["b", None, "c"], list("cba")), "v": [1, 2, 3]})
+    check(code.replace("HOW", repr(how)), a=a, b=b)
+
+
 def test_a_join_too_large_for_memory_says_how_many_rows_it_would_make():
     table = ff.DataFrame({"k": np.zeros(400_000, int), "v": np.arange(400_000)})
     for options in [{"on": "k"}, {"how": "cross"}]:

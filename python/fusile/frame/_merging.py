@@ -150,6 +150,21 @@ def comparable_keys(left: Sequence[Key], right: Sequence[Key]) -> tuple[list[Col
     return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
 
 
+def _sorts_as_labels(left: _Side, right: _Side, keys: Sequence[list[Column]]) -> bool:
+    """Whether pandas sorts missing categories last, as in an index, and not first, as in a key."""
+    if not any(key.kind == "category" for key in keys[0]):
+        return False
+    return len(left.keys) > 1 or (left.frame._index.is_unique and right.frame._index.is_unique)
+
+
+def _missing_last(keys: list[Column]) -> list[Column]:
+    """Categories as codes, of which the missing one is the greatest."""
+    return [
+        Column(fl.where(x.is_missing(), len(x.categories), x.values)) if x.kind == "category" else x
+        for x in keys
+    ]
+
+
 def _either(side: _Side, key: Key, other: _Side, partner: Key) -> Column:
     """A key's values at each row of the result, from the other table where this one has no row."""
     own = key.column
@@ -280,6 +295,8 @@ def merge(
                 raise MergeError(
                     f"Merge keys are not unique in {name} dataset; not a {validate} merge"
                 )
+        if left_index and right_index and (sort or how == "outer") and _sorts_as_labels(a, b, keys):
+            keys = _missing_last(keys[0]), _missing_last(keys[1])
         a.rows, b.rows = native.join_rows(*keys, how, sort, _row_bytes(a.frame, b.frame))
     result = _assembled(a, b, suffixes, how)
     if indicator:
