@@ -13,6 +13,7 @@ from fusile._native import tables as native
 from fusile._native.columns import Column
 from fusile.frame._arguments import as_list, missing_label, not_built, one_of, warn
 from fusile.frame._arrow import Description, batch_of
+from fusile.frame._category_methods import all_categories
 from fusile.frame._frequencies import DAY
 from fusile.frame._streams import name_of, path_of
 
@@ -140,8 +141,7 @@ def _joined(parts: list[Any]) -> Any:
     for label in parts[0].select_dtypes("category").columns:
         having = [part for part in parts if label in part.columns]
         if all(part[label]._column.kind == "category" for part in having):
-            first, *others = (part[label].cat.categories for part in having)
-            known = first.append(others).unique()
+            known = all_categories([part[label] for part in having])
             for part in having:
                 part[label] = part[label].cat.set_categories(known)
     return ff.concat(parts, ignore_index=all(isinstance(x.index, ff.RangeIndex) for x in parts))

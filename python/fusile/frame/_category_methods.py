@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,12 @@ from fusile import frame as ff
 from fusile._native.columns import Column, Rows
 from fusile.frame._arguments import as_list
 from fusile.frame._casting import categorical
+
+
+def all_categories(parts: Sequence[ff.Series]) -> ff.Index:
+    """The categories that any of the series has, in order of appearance."""
+    first, *others = (CategoryMethods(part).categories for part in parts)
+    return first.append(others).unique()
 
 
 class CategoryMethods:

@@ -6,6 +6,7 @@ import numpy as np
 
 from fusile import frame as ff
 from fusile.frame._arguments import is_list_like
+from fusile.frame._category_methods import all_categories
 from fusile.frame._dtypes import CategoricalDtype, dtype_name, dtype_of, empty_column
 
 __all__ = [
@@ -88,6 +89,6 @@ def is_object_dtype(values: Any) -> bool:
 def union_categoricals(to_union: Any, sort_categories: bool = False) -> Any:
     """Several categoricals end to end, with the categories of them all."""
     parts = [ff.Series(part) for part in to_union]
-    known = parts[0].cat.categories.append([part.cat.categories for part in parts[1:]]).unique()
+    known = all_categories(parts)
     known = known.sort_values() if sort_categories else known
     return ff.concat([part.cat.set_categories(known) for part in parts]).array
