@@ -1,4 +1,6 @@
-"""Kernels with borders, which the CPU cuts into an interior and slabs, and tiles with gaps."""
+"""Kernels with borders, whose interior is computed without guards, and tiles with gaps."""
+
+import random
 
 import numpy as np
 import pytest
@@ -44,7 +46,9 @@ def interior_only(xp, x):
 
 
 @pytest.mark.parametrize("dtype", ["int8", "float64", "complex64"])
-@pytest.mark.parametrize("shape", [(33, 32), (300, 7), (5, 700), (12, 13, 41)])
+@pytest.mark.parametrize(
+    "shape", [(33, 32), (300, 7), (5, 700), (12, 13, 41), (37, 228), (18, 19, 35)]
+)
 @pytest.mark.parametrize(
     "program", [periodic, with_totals, with_row_sums, in_place, written_back, interior_only]
 )
@@ -67,3 +71,40 @@ def test_a_long_formula_is_not_computed_again_for_each_piece_of_its_padding():
     padded = program(fl, fl.asarray(host))
     assert fl.explain(padded).startswith("2 kernels")
     np.testing.assert_allclose(np.asarray(padded), program(np, host), rtol=1e-14)
+
+
+def shifted(xp, x, shift, edges):
+    """`x` moved by up to 5 along each axis. With "cut" edges it loses 5 points at each end."""
+    if edges == "roll":
+        return xp.roll(x, shift, tuple(range(x.ndim)))
+    if edges != "cut":
+        x = xp.pad(x, 5, mode=edges)
+    return x[tuple(slice(5 + s, n - 5 + s) for s, n in zip(shift, x.shape, strict=True))]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_stencils_match_numpy(seed):
+    rng = random.Random(seed)
+    dtype = rng.choice(["uint8", "int16", "float16", "float32", "float64", "complex64"])
+    line = rng.choice([128, 131, 138, 272, 1034, 1040])
+    shape = rng.choice([(41 * line,), (rng.randint(45, 70), line), (13, rng.randint(18, 45), line)])
+    reach, edges = rng.choice([1, 1, 2, 5]), rng.choice(["roll", "roll", "cut", "cut", "constant"])
+    taps = [tuple(rng.randint(-reach, reach) for _ in shape) for _ in range(rng.randint(2, 6))]
+    ending = rng.choice(["store", "add", "write back", "total"])
+
+    def program(xp, x, y):
+        near = sum(shifted(xp, x, shift, edges) for shift in taps)
+        inside = (slice(5, -5) if edges == "cut" else slice(None),) * x.ndim
+        if ending == "add":
+            y[inside] += near
+        elif ending == "write back":
+            x[inside] = near * y[inside]
+        elif ending == "total":
+            return near, near.real.astype("int64").sum(), near.real.max()
+        return (near,) if ending == "store" else (x, y)
+
+    hosts = np.random.default_rng(seed).integers(0, 9, (2, *shape)).astype(dtype)
+    got = program(fl, *map(fl.asarray, hosts))
+    fl.evaluate(*got)
+    for own, expected in zip(got, program(np, *hosts), strict=True):
+        same(own, expected)

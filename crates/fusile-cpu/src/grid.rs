@@ -7,7 +7,7 @@
 use std::ops::{BitOr, Range};
 
 use fusile_ir::MAX_RANK;
-use smallvec::SmallVec;
+use fusile_ir::kernel::{Cuts, pieces};
 
 /// The sides of a tile along which a value varies. It holds one element for each point of those
 /// sides, line after line.
@@ -132,21 +132,12 @@ impl Tiling {
     }
 }
 
-/// Where no tile may cross one axis: rising coordinates, of which the last is the axis's extent.
-pub type Cuts = SmallVec<[usize; 4]>;
-
 /// The tiles along one axis.
 #[derive(Clone, Debug)]
 pub struct Axis {
     cuts: Box<[usize]>,
     step: usize,
     tiles: usize,
-}
-
-/// The ranges between cuts.
-pub fn pieces(cuts: &[usize]) -> impl Iterator<Item = Range<usize>> {
-    let starts = std::iter::once(&0).chain(cuts);
-    starts.zip(cuts).map(|(&start, &end)| start..end)
 }
 
 /// How many tiles of at most `step` points lie along an axis.

@@ -18,8 +18,8 @@ use smallvec::SmallVec;
 use crate::cache::DiskCache;
 use crate::driver::{Call, Driver};
 use crate::emit::{self, Source};
-use crate::schedule::Schedule;
-use crate::signature::{self, Parameter, Signature};
+use crate::schedule::Arrangement;
+use crate::signature::{self, Parameter, Part, Signature};
 use crate::template::{Job, Template};
 use crate::{Capabilities, Options, matmul, routines, scratch};
 
@@ -52,7 +52,7 @@ impl<D: Driver> Drop for Queue<D> {
 
 struct Program<D: Driver> {
     stages: Vec<D::Function>,
-    parameters: Vec<Parameter>,
+    parameters: Vec<(Part, Parameter)>,
 }
 
 /// Loaded programs. Each has its own lock, so that different ones compile at the same time.
@@ -129,8 +129,9 @@ impl<D: Driver> Gpu<D> {
     }
 
     /// Loads a source's stages, from the disk cache if they are there.
-    fn build(&self, source: Source, names: Vec<String>) -> Result<Program<D>> {
-        let (driver, Source { text, parameters }) = (&self.queue.driver, source);
+    fn build(&self, source: Source) -> Result<Program<D>> {
+        let (driver, text, names) = (&self.queue.driver, source.text, source.stages);
+        let parameters = source.parameters;
         let key = DiskCache::key(&driver.properties().compiler, &text);
         if let Some(Ok(stages)) = self
             .disk
@@ -192,12 +193,11 @@ impl<D: Driver> Gpu<D> {
         for step in &job.steps {
             let (template, kernel) = (&step.template, step.kernel);
             let program = self.templates.get_or_build(template, || {
-                let source = Source {
+                self.build(Source {
                     text: template.source(self.capabilities()),
+                    stages: template.kernels.iter().map(ToString::to_string).collect(),
                     parameters: Vec::new(),
-                };
-                let names = template.kernels.iter().map(ToString::to_string);
-                self.build(source, names.collect())
+                })
             })?;
             let stage = template.kernels.iter().position(|&name| name == kernel);
             let stage = stage.ok_or_else(|| error!(Internal, "no kernel is called {kernel}"))?;
@@ -243,20 +243,19 @@ impl<D: Driver> Device for Gpu<D> {
 
     fn prepare(&self, kernel: &Kernel) -> Result<Box<dyn Executable>> {
         let capabilities = self.capabilities();
-        let (schedule, grid) = Schedule::choose(kernel, capabilities);
-        let groups = schedule.launches(grid, capabilities);
-        let signature = Signature::new(kernel, schedule);
+        let arrangement = Arrangement::choose(kernel, capabilities);
+        let signature = Signature::new(&arrangement);
+        let groups = signature.schedule.launches(arrangement.grid, capabilities);
         let program = self.kernels.get_or_build(&signature, || {
             kernel
                 .code
                 .iter()
                 .try_for_each(|instr| self.check_dtype(instr.dtype))?;
-            let names = (0..groups.len()).map(|stage| format!("stage{stage}"));
-            self.build(emit::source(&signature, capabilities), names.collect())
+            self.build(emit::source(&signature, capabilities))
         })?;
         Ok(Box::new(Launch {
             queue: self.queue.clone(),
-            arguments: signature::arguments(&program.parameters, kernel, &signature.schedule, grid),
+            arguments: signature::arguments(&program.parameters, &arrangement),
             threads: signature.schedule.group(),
             program,
             groups,

@@ -12,7 +12,7 @@ pub use crate::emit::preamble;
 pub use crate::hip::{Hiprtc, usual_capabilities as hip_capabilities};
 pub use crate::matmul::source as matmul_source;
 use crate::opencl::OpenCl;
-use crate::schedule::{Dim, Schedule, Walk};
+use crate::schedule::{Arrangement, Dim, Walk};
 use crate::signature::Signature;
 use crate::{Capabilities, Options, emit};
 
@@ -26,8 +26,8 @@ pub mod hip_api {
 
 /// The source that a device with these capabilities compiles for a verified kernel.
 pub fn kernel_source(kernel: &Kernel, capabilities: &Capabilities) -> String {
-    let (schedule, _) = Schedule::choose(kernel, capabilities);
-    emit::source(&Signature::new(kernel, schedule), capabilities).text
+    let arrangement = Arrangement::choose(kernel, capabilities);
+    emit::source(&Signature::new(&arrangement), capabilities).text
 }
 
 /// The sources that a device with these capabilities compiles for a routine.
@@ -58,7 +58,12 @@ pub fn open_cuda_as(
 
 /// For each pattern of code that the emitter has, its name and whether this kernel uses it.
 pub fn templates(kernel: &Kernel, capabilities: &Capabilities) -> Vec<(&'static str, bool)> {
-    let (schedule, grid) = Schedule::choose(kernel, capabilities);
+    let Arrangement {
+        border,
+        schedule,
+        grid,
+        ..
+    } = Arrangement::choose(kernel, capabilities);
     let (has_rows, has_segments) = (kernel.passes() > 0, kernel.segments.is_some());
     let (mut looped, mut held, mut split, mut deferred, mut staged) = Default::default();
     match schedule.walk {
@@ -91,6 +96,11 @@ pub fn templates(kernel: &Kernel, capabilities: &Capabilities) -> Vec<(&'static 
         ("vectors across", is_wide(Dim::Across)),
         ("vectors down", is_wide(Dim::Down)),
         ("vectors along", is_wide(Dim::Along)),
+        ("a border", border.is_some()),
+        (
+            "loads shared with neighbours",
+            !schedule.neighbours.is_empty(),
+        ),
         ("64-bit positions", schedule.long_indices),
     ]
 }

@@ -3,46 +3,56 @@
 use fusile_ir::Linear;
 use fusile_ir::kernel::{Bound, BufferId, Expr, Kernel, Value};
 
-use crate::schedule::{Dim, Grid, Schedule};
+use crate::schedule::{Arrangement, Dim, Schedule};
 
 /// All that the emitter sees, and so the key of compiled code.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Signature {
     /// The kernel without its numbers. A stride is 0, 1, or 2 for any other.
     pub kernel: Kernel,
+    /// If that is only an interior, the whole kernel in the same form.
+    pub border: Option<Kernel>,
     pub schedule: Schedule,
 }
 
 impl Signature {
-    pub fn new(kernel: &Kernel, schedule: Schedule) -> Self {
-        let mut kernel = kernel.clone();
-        kernel.extents.fill(1);
-        // Only guarded loads are written differently in place.
-        let is_guarded =
-            |expr: &Expr| matches!(expr, Expr::Load { guard, .. } if !guard.is_empty());
-        kernel.in_place &= kernel.code.iter().any(|instr| is_guarded(&instr.expr));
-        kernel.buffers.iter_mut().for_each(|buffer| buffer.len = 1);
-        for instr in &mut kernel.code {
-            match &mut instr.expr {
-                Expr::Index(index) => forget_map(index),
-                Expr::Within(region) => forget_region(region),
-                Expr::Load { index, guard, .. } => {
-                    forget_map(index);
-                    forget_region(guard);
-                }
-                _ => {}
-            }
+    pub fn new(arrangement: &Arrangement) -> Self {
+        let border = arrangement.border.as_ref();
+        Self {
+            kernel: without_numbers(&arrangement.kernel),
+            border: border.map(|border| without_numbers(border.kernel)),
+            schedule: arrangement.schedule.clone(),
         }
-        kernel
-            .stores
-            .iter_mut()
-            .for_each(|store| forget_map(&mut store.index));
-        if let Some(segments) = &mut kernel.segments {
-            forget_map(&mut segments.index);
-            segments.longest = 0;
-        }
-        Self { kernel, schedule }
     }
+}
+
+fn without_numbers(kernel: &Kernel) -> Kernel {
+    let mut kernel = kernel.clone();
+    kernel.extents.fill(1);
+    // Only guarded loads are written differently in place.
+    let is_guarded = |expr: &Expr| matches!(expr, Expr::Load { guard, .. } if !guard.is_empty());
+    kernel.in_place &= kernel.code.iter().any(|instr| is_guarded(&instr.expr));
+    kernel.buffers.iter_mut().for_each(|buffer| buffer.len = 1);
+    for instr in &mut kernel.code {
+        match &mut instr.expr {
+            Expr::Index(index) => forget_map(index),
+            Expr::Within(region) => forget_region(region),
+            Expr::Load { index, guard, .. } => {
+                forget_map(index);
+                forget_region(guard);
+            }
+            _ => {}
+        }
+    }
+    kernel
+        .stores
+        .iter_mut()
+        .for_each(|store| forget_map(&mut store.index));
+    if let Some(segments) = &mut kernel.segments {
+        forget_map(&mut segments.index);
+        segments.longest = 0;
+    }
+    kernel
 }
 
 fn forget_map(index: &mut Linear) {
@@ -67,6 +77,7 @@ pub enum Size {
     Count(Dim),
     TilesAcross,
     Tiles,
+    BorderTiles,
     Splits,
     Takers,
 }
@@ -94,6 +105,18 @@ pub enum Parameter {
         bound: usize,
     },
     LastOf(BufferId),
+    InteriorStart(usize),
+    InteriorLength(usize),
+    /// The points that the axes from this one on span, and how many of those are in the border.
+    AllFrom(usize),
+    BorderFrom(usize),
+}
+
+/// The kernel that a parameter speaks of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Main,
+    Border,
 }
 
 /// The words that the scalars take at the start of the argument block, each on a word of its own.
@@ -106,18 +129,33 @@ pub fn scalar_words(kernel: &Kernel) -> usize {
 }
 
 /// The argument block of a launch: room for the scalars, then the parameters.
-pub fn arguments(
-    parameters: &[Parameter],
-    kernel: &Kernel,
-    schedule: &Schedule,
-    grid: Grid,
-) -> Vec<u8> {
-    let maps: Vec<&Linear> = kernel.indices().collect();
+pub fn arguments(parameters: &[(Part, Parameter)], arrangement: &Arrangement) -> Vec<u8> {
+    let main = &*arrangement.kernel;
+    let whole = arrangement.border.as_ref().map_or(main, |x| x.kernel);
+    let parts = [main, whole].map(|kernel| (kernel, Vec::from_iter(kernel.indices())));
+    let width = if arrangement.schedule.long_indices {
+        8
+    } else {
+        4
+    };
+    let mut block = vec![0; 8 * scalar_words(main)];
+    for &(part, parameter) in parameters {
+        let (kernel, maps) = &parts[part as usize];
+        let number = number(parameter, kernel, maps, arrangement);
+        block.extend_from_slice(&number.to_le_bytes()[..width]);
+    }
+    block.resize(block.len().next_multiple_of(8), 0);
+    block
+}
+
+fn number(parameter: Parameter, kernel: &Kernel, maps: &[&Linear], launch: &Arrangement) -> i64 {
+    let (schedule, grid, border) = (&launch.schedule, launch.grid, launch.border.as_ref());
     let size = |size| match size {
         Size::Extent(axis) => kernel.extents[axis],
         Size::Count(dim) => schedule[dim].count(kernel),
         Size::TilesAcross => schedule[Dim::Across].spans(kernel),
         Size::Tiles => grid.tiles,
+        Size::BorderTiles => grid.border_tiles,
         Size::Splits => grid.splits,
         Size::Takers => grid.takers,
     };
@@ -127,23 +165,20 @@ pub fn arguments(
         }
         _ => 0..0,
     };
-    let width = if schedule.long_indices { 8 } else { 4 };
-    let mut block = vec![0; 8 * scalar_words(kernel)];
-    for &parameter in parameters {
-        let number = match parameter {
-            Parameter::Size(which) => size(which) as i64,
-            Parameter::Multiplier(which) => reciprocal(size(which)).0.into(),
-            Parameter::Shift(which) => reciprocal(size(which)).1.into(),
-            Parameter::Offset { map } => maps[map].offset,
-            Parameter::Stride { map, axis } => maps[map].strides[axis],
-            Parameter::Start { value, bound } => range(value, bound).start as i64,
-            Parameter::Length { value, bound } => range(value, bound).len() as i64,
-            Parameter::LastOf(buffer) => kernel.buffers[buffer as usize].len as i64 - 1,
-        };
-        block.extend_from_slice(&number.to_le_bytes()[..width]);
+    match parameter {
+        Parameter::Size(which) => size(which) as i64,
+        Parameter::Multiplier(which) => reciprocal(size(which)).0.into(),
+        Parameter::Shift(which) => reciprocal(size(which)).1.into(),
+        Parameter::Offset { map } => maps[map].offset,
+        Parameter::Stride { map, axis } => maps[map].strides[axis],
+        Parameter::Start { value, bound } => range(value, bound).start as i64,
+        Parameter::Length { value, bound } => range(value, bound).len() as i64,
+        Parameter::LastOf(buffer) => kernel.buffers[buffer as usize].len as i64 - 1,
+        Parameter::InteriorStart(axis) => border.map_or(0, |x| x.ranges[axis].start as i64),
+        Parameter::InteriorLength(axis) => border.map_or(0, |x| x.ranges[axis].len() as i64),
+        Parameter::AllFrom(axis) => border.map_or(0, |x| x.all_from(axis) as i64),
+        Parameter::BorderFrom(axis) => border.map_or(0, |x| x.points_from(axis) as i64),
     }
-    block.resize(block.len().next_multiple_of(8), 0);
-    block
 }
 
 /// The multiplier and shift with which `n / divisor` is `((n * multiplier >> 32) + n) >> shift`.

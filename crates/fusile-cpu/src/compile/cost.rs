@@ -1,12 +1,12 @@
 //! Rough costs, in processor cycles. They only rank tilings and size tasks.
 
 use fusile_ir::kernel::{
-    BinaryOp, Bound, Expr, Instr, Kernel, Level, Segments, UnaryOp, ValueFacts,
+    BinaryOp, Bound, Cuts, Expr, Instr, Kernel, Level, Segments, UnaryOp, ValueFacts,
 };
 use fusile_ir::{DType, Linear};
 use smallvec::SmallVec;
 
-use crate::grid::{Cuts, Span, Tiling, count_tiles};
+use crate::grid::{Span, Tiling, count_tiles};
 
 /// Starting a step.
 const STEP: f64 = 15.0;

@@ -1,10 +1,10 @@
 //! The choice of a tile's axes and extents.
 
-use fusile_ir::kernel::{Expr, Instr, Kernel, Segments, Value, ValueFacts};
+use fusile_ir::kernel::{Cuts, Expr, Instr, Kernel, Segments, Value, ValueFacts};
 
 use super::idioms::Code;
 use super::{cost, shrinkage};
-use crate::grid::{Axis, Cuts, Grid, Tiling};
+use crate::grid::{Axis, Grid, Tiling};
 
 /// The size of a register of the widest dtype in a long formula. Several of them fit the L1 cache,
 /// and a loop over one takes long beside the call to it.
@@ -26,7 +26,7 @@ pub struct Choice {
 
 /// The cheapest tiling.
 pub fn choose(kernel: &Kernel, facts: &[ValueFacts]) -> Choice {
-    let cuts = cuts(kernel);
+    let cuts = kernel.cuts();
     let points = points(kernel, facts);
     let (tiling, cycles) = match &kernel.segments {
         Some(segments) => {
@@ -59,7 +59,7 @@ pub fn for_row_products(kernel: &Kernel, axes: [usize; 2]) -> Choice {
     let tiling = Tiling::packed(axes.map(Some), [width, rows.min(points / width)]);
     Choice {
         tiling,
-        grid: grid(cuts(kernel), tiling, None),
+        grid: grid(kernel.cuts(), tiling, None),
         cycles: (kernel.inner()[0] + rows) as f64 * columns as f64,
     }
 }
@@ -110,28 +110,6 @@ fn points(kernel: &Kernel, facts: &[ValueFacts]) -> usize {
 
     let sizes = kernel.code.iter().map(|instr| instr.dtype.real().size());
     (bytes / sizes.max().unwrap_or(1).max(2) / shrinkage()).max(WHOLE_VECTORS)
-}
-
-/// Where the guards of a kernel cut each of its axes.
-pub fn cuts(kernel: &Kernel) -> Vec<Cuts> {
-    let mut cuts: Vec<Cuts> = kernel
-        .extents
-        .iter()
-        .map(|&end| Cuts::from_slice(&[end]))
-        .collect();
-    for instr in &kernel.code {
-        let (Expr::Within(region) | Expr::Load { guard: region, .. }) = &instr.expr else {
-            continue;
-        };
-        for bound in region {
-            for cut in [bound.start, bound.end] {
-                if let (Err(place), true) = (cuts[bound.axis].binary_search(&cut), cut > 0) {
-                    cuts[bound.axis].insert(place, cut);
-                }
-            }
-        }
-    }
-    cuts
 }
 
 /// For each axis across: one long line, then whole lines and a square down each other axis.

@@ -26,7 +26,7 @@ impl Emitter<'_> {
         firsts.map(served).collect()
     }
 
-    fn access_type(&mut self, dtype: DType, length: usize) -> String {
+    pub(super) fn access_type(&mut self, dtype: DType, length: usize) -> String {
         let (element, bytes) = (CType(dtype), dtype.size() * length);
         if length == 1 {
             return element.to_string();
@@ -48,6 +48,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn load(&mut self, value: Value, buffer: BufferId, index: &Linear, guard: &[Bound]) {
+        if let Some(&Some(neighbour)) = self.schedule.neighbours.get(value as usize) {
+            return self.load_beside(value, neighbour);
+        }
         let dtype = self.kernel.code[value as usize].dtype;
         let (map, axes) = (self.maps[value as usize], self.facts[value as usize].axes);
         for served in self.accesses(map, axes) {

@@ -12,8 +12,10 @@ macro_rules! emit {
     }};
 }
 
+mod border;
 mod folds;
 mod memory;
+mod neighbours;
 mod ops;
 mod passes;
 mod points;
@@ -25,52 +27,30 @@ mod values;
 
 use std::collections::BTreeSet;
 
-use fusile_ir::kernel::{Expr, Kernel, ValueFacts};
+use fusile_ir::kernel::{Expr, Instr, Kernel, ValueFacts};
+use rustc_hash::FxHashMap;
 
 use crate::Capabilities;
 use crate::schedule::Schedule;
 use crate::scratch::Shares;
-use crate::signature::{Parameter, Signature, Size, scalar_words};
+use crate::signature::{Parameter, Part, Signature, Size, scalar_words};
 pub use ops::combine;
 pub use types::{CType, from_bits, literal, preamble, to_bits};
 
-/// A program in C. Its kernels are `stage0`, `stage1` and so on, and each takes the buffers, then
-/// the scratch block, then the argument block.
+/// A program in C. Each generated kernel takes the buffers, then the scratch block, then the
+/// argument block.
 pub struct Source {
     pub text: String,
+    /// The names of its kernels.
+    pub stages: Vec<String>,
     /// What follows the scalars in the argument block.
-    pub parameters: Vec<Parameter>,
+    pub parameters: Vec<(Part, Parameter)>,
 }
 
 pub fn source(signature: &Signature, capabilities: &Capabilities) -> Source {
-    let kernel = &signature.kernel;
-    let mut maps = 0..;
-    let has_map = |expr: &Expr| matches!(expr, Expr::Index(_) | Expr::Load { .. });
-    let code = kernel.code.iter();
     let mut emitter = Emitter {
-        kernel,
-        schedule: signature.schedule.clone(),
-        capabilities,
-        facts: kernel.facts(),
-        maps: code
-            .map(|instr| {
-                has_map(&instr.expr)
-                    .then(|| maps.next())
-                    .flatten()
-                    .unwrap_or(0)
-            })
-            .collect(),
-        first_store_map: maps.start,
-        shares: Shares::new(kernel, capabilities),
-        known: vec![false; kernel.code.len()],
-        parameters: vec![Parameter::Size(Size::Takers)],
-        vector_types: BTreeSet::new(),
-        stages: Vec::new(),
-        body: String::new(),
-        locals: String::new(),
-        depth: 1,
-        exchange_bytes: 0,
-        temporaries: 0,
+        border: signature.border.as_ref(),
+        ..Emitter::new(&signature.kernel, signature.schedule.clone(), capabilities)
     };
     emitter.kernel();
     emitter.finish()
@@ -78,6 +58,9 @@ pub fn source(signature: &Signature, capabilities: &Capabilities) -> Source {
 
 struct Emitter<'a> {
     kernel: &'a Kernel,
+    part: Part,
+    /// The whole kernel, if that is its interior.
+    border: Option<&'a Kernel>,
     schedule: Schedule,
     capabilities: &'a Capabilities,
     facts: Vec<ValueFacts>,
@@ -87,10 +70,13 @@ struct Emitter<'a> {
     shares: Shares,
     /// The values that are in scope.
     known: Vec<bool>,
-    parameters: Vec<Parameter>,
+    /// The elements that neighbouring loads share. A kernel with such loads has one block of them.
+    fetched: FxHashMap<neighbours::Fetch, String>,
+    parameters: Vec<(Part, Parameter)>,
     vector_types: BTreeSet<String>,
-    /// The kernels that are finished.
+    /// The kernels that are finished, and their names.
     stages: Vec<String>,
+    names: Vec<String>,
     /// The kernel that is being written.
     body: String,
     /// Its arrays in local memory, which OpenCL wants declared first.
@@ -101,7 +87,39 @@ struct Emitter<'a> {
     temporaries: usize,
 }
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
+    fn new(kernel: &'a Kernel, schedule: Schedule, capabilities: &'a Capabilities) -> Self {
+        let mut count = 0;
+        let number = |instr: &Instr| {
+            let has_map = matches!(instr.expr, Expr::Index(_) | Expr::Load { .. });
+            count += usize::from(has_map);
+            count - usize::from(has_map)
+        };
+        let maps = kernel.code.iter().map(number).collect();
+        Self {
+            kernel,
+            part: Part::Main,
+            border: None,
+            schedule,
+            capabilities,
+            facts: kernel.facts(),
+            maps,
+            first_store_map: count,
+            shares: Shares::new(kernel, capabilities),
+            known: vec![false; kernel.code.len()],
+            fetched: FxHashMap::default(),
+            parameters: vec![(Part::Main, Parameter::Size(Size::Takers))],
+            vector_types: BTreeSet::new(),
+            stages: Vec::new(),
+            names: Vec::new(),
+            body: String::new(),
+            locals: String::new(),
+            depth: 1,
+            exchange_bytes: 0,
+            temporaries: 0,
+        }
+    }
+
     fn line(&mut self, line: &str) {
         self.body.extend(std::iter::repeat_n("    ", self.depth));
         self.body.push_str(line);
@@ -138,6 +156,7 @@ impl Emitter<'_> {
     }
 
     fn parameter(&mut self, parameter: Parameter) -> String {
+        let parameter = (self.part, parameter);
         if !self.parameters.contains(&parameter) {
             self.parameters.push(parameter);
         }
@@ -151,7 +170,14 @@ impl Emitter<'_> {
     /// Ends the kernel that is being written. The next one knows none of its values.
     fn end_stage(&mut self) {
         let group = self.schedule.group();
-        let mut text = format!("KERNEL({group}) stage{}(", self.stages.len());
+        // A checker of races in local memory can then pass over the others by name.
+        let suffix = match self.exchange_bytes > 0 || !self.locals.is_empty() {
+            true => "_local",
+            false => "",
+        };
+        let name = format!("stage{}{suffix}", self.stages.len());
+        let mut text = format!("KERNEL({group}) {name}(");
+        self.names.push(name);
         for (id, buffer) in self.kernel.buffers.iter().enumerate() {
             text += &format!("GLOBAL {} *buffer{id}, ", CType(buffer.dtype));
         }
@@ -189,22 +215,24 @@ impl Emitter<'_> {
         text += &format!("}} Arguments;\nSTATIC_ASSERT(sizeof(Arguments) == {bytes});\n\n");
         Source {
             text: text + &self.stages.join("\n"),
+            stages: self.names,
             parameters: self.parameters,
         }
     }
 }
 
 /// A parameter's name in the argument block.
-fn field(parameter: Parameter) -> String {
+fn field((part, parameter): (Part, Parameter)) -> String {
     let name = |size| match size {
         Size::Extent(axis) => format!("extent{axis}"),
         Size::Count(dim) => format!("count_{}", points::name(dim)),
         Size::TilesAcross => "tiles_across".into(),
         Size::Tiles => "tiles".into(),
+        Size::BorderTiles => "border_tiles".into(),
         Size::Splits => "splits".into(),
         Size::Takers => "takers".into(),
     };
-    match parameter {
+    let own = match parameter {
         Parameter::Size(size) => name(size),
         Parameter::Multiplier(size) => name(size) + "_multiplier",
         Parameter::Shift(size) => name(size) + "_shift",
@@ -213,5 +241,13 @@ fn field(parameter: Parameter) -> String {
         Parameter::Start { value, bound } => format!("start{value}_{bound}"),
         Parameter::Length { value, bound } => format!("length{value}_{bound}"),
         Parameter::LastOf(buffer) => format!("last{buffer}"),
+        Parameter::InteriorStart(axis) => format!("interior_start{axis}"),
+        Parameter::InteriorLength(axis) => format!("interior_length{axis}"),
+        Parameter::AllFrom(axis) => format!("all_from{axis}"),
+        Parameter::BorderFrom(axis) => format!("points_from{axis}"),
+    };
+    match part {
+        Part::Main => own,
+        Part::Border => format!("border_{own}"),
     }
 }

@@ -37,11 +37,11 @@ impl Emitter<'_> {
     }
 
     /// For each dimension of rows, where the thread's first slot in the tile is, and the end.
-    fn corner(&mut self) -> Vec<(Dim, String, String)> {
+    fn corner(&mut self, tile: &str) -> Vec<(Dim, String, String)> {
         let spans = if self.schedule[Dim::Down].axes.is_empty() {
-            vec![(Dim::Across, "tile".into())]
+            vec![(Dim::Across, tile.into())]
         } else {
-            let (row, column) = self.divide("tile", Size::TilesAcross);
+            let (row, column) = self.divide(tile, Size::TilesAcross);
             vec![(Dim::Across, column), (Dim::Down, row)]
         };
         let locate = |(dim, span): (Dim, String)| {
@@ -56,7 +56,7 @@ impl Emitter<'_> {
     }
 
     fn place_tile(&mut self) {
-        for (dim, first, end) in self.corner() {
+        for (dim, first, end) in self.corner("tile") {
             self.place(dim, &first, &end, "0");
         }
     }
@@ -67,8 +67,21 @@ impl Emitter<'_> {
             self.passes();
             return self.finish_rows(totals);
         }
-        // Without barriers an idle thread can leave, and the others read only their own points.
-        let corner = self.corner();
+        let Some(border) = self.border else {
+            return self.tile_of_points("tile", totals);
+        };
+        let in_border = self.size(Size::BorderTiles);
+        self.block(&format!("if (tile < {in_border})"), |this| {
+            this.border_tile(border, totals)
+        });
+        self.block("else", |this| {
+            this.tile_of_points(&format!("(tile - {in_border})"), totals)
+        });
+    }
+
+    /// Without barriers an idle thread can leave, and the others read only their own points.
+    fn tile_of_points(&mut self, tile: &str, totals: &[Fold]) {
+        let corner = self.corner(tile);
         let inside: Vec<String> = corner
             .iter()
             .map(|(_, first, end)| format!("{first} < {end}"))
@@ -82,7 +95,7 @@ impl Emitter<'_> {
     }
 
     /// The work after the last pass. Every load comes before the first store, so it can be in place.
-    fn finish_rows(&mut self, totals: &[Fold]) {
+    pub(super) fn finish_rows(&mut self, totals: &[Fold]) {
         let stores = self.stores_at(Level::Row);
         let stored = stores.iter().map(|&at| self.kernel.stores[at].value);
         let wanted: Vec<Value> = stored

@@ -1,6 +1,6 @@
 //! Schedules for kernels that have no work along inner axes.
 
-use super::traffic::Traffic;
+use super::traffic::{Access, Traffic};
 use super::{SMALL, Schedule, Tiling, has_totals};
 use crate::Capabilities;
 
@@ -9,6 +9,9 @@ const SHORTEST_SIDE: usize = 16;
 
 /// Shorter lines would leave too much of their last tile empty.
 const SHORTEST_LINE: usize = 192;
+
+/// Lines of this many points fill the device by themselves.
+const LONG_LINE: usize = 1 << 17;
 
 pub fn schedule(traffic: &Traffic, capabilities: &Capabilities) -> Schedule {
     let (extents, group) = (traffic.kernel.outer(), capabilities.group());
@@ -67,6 +70,13 @@ pub fn schedule(traffic: &Traffic, capabilities: &Capabilities) -> Schedule {
                 .with_threads(widest_fit(length / vector, group));
             (across, lines.with_slots(1, traffic.affordable(8) / vector))
         }
+        None if length / vector >= SHORTEST_LINE && shares_lines(traffic, fast) => {
+            // A thread takes all of the few lines if it can, so that memory delivers those once.
+            let (count, most) = (points / length, traffic.affordable(32) / vector);
+            let slots = count.div_ceil(count.div_ceil(most.max(1)));
+            let across = line.with_slots(vector, 1).with_threads(group);
+            (across, lines.with_slots(1, slots))
+        }
         _ => {
             let slots = traffic.slots_to_load(if has_totals(traffic.kernel) { 32 } else { 16 });
             let flat = Tiling::of(axes, Some(fast)).with_slots(vector, slots);
@@ -77,8 +87,17 @@ pub fn schedule(traffic: &Traffic, capabilities: &Capabilities) -> Schedule {
     Schedule::new(across, down, none())
 }
 
+/// Whether a line along `fast` is read for several lines of points, and is too long to stay cached.
+fn shares_lines(traffic: &Traffic, fast: usize) -> bool {
+    let extents = traffic.kernel.outer();
+    let is_shared = |access: &Access| {
+        access.steps_along(fast) && (0..extents.len()).any(|axis| !access.steps_along(axis))
+    };
+    extents[fast] >= LONG_LINE && traffic.busy().any(is_shared)
+}
+
 /// The most threads along a line that leave under an eighth of them idle, down to a quarter group.
-fn widest_fit(line: usize, group: usize) -> usize {
+pub fn widest_fit(line: usize, group: usize) -> usize {
     let fits = |&threads: &usize| line.next_multiple_of(threads) - line < line / 8;
     let wide = [group, group.div_ceil(2)].into_iter().find(fits);
     wide.unwrap_or(group.div_ceil(4))

@@ -3,10 +3,13 @@
 //! Every schedule has one form. The axes are gathered into three dimensions, each walked as if its
 //! axes were one. A group takes a tile of rows, `Across` by `Down`, and its lanes walk `Along` them.
 
+mod border;
 mod map;
 mod rows;
+mod stencil;
 mod traffic;
 
+use std::borrow::Cow;
 use std::ops::Index;
 
 use fusile_ir::Linear;
@@ -15,6 +18,8 @@ use smallvec::SmallVec;
 
 use crate::Capabilities;
 use crate::scratch::Shares;
+use border::Border;
+pub use stencil::Neighbour;
 use traffic::Traffic;
 
 /// A kernel of at most this many points is bound by latency, and gets the shortest code.
@@ -136,12 +141,16 @@ pub struct Schedule {
     pub wide: Vec<Option<Dim>>,
     /// Whether positions need 64 bits.
     pub long_indices: bool,
+    /// For the instructions that load beside others, if any do.
+    pub neighbours: Vec<Option<Neighbour>>,
 }
 
 /// The part of a launch's shape that is passed as arguments.
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
     pub tiles: usize,
+    /// How many of those, the first ones, are in the border.
+    pub border_tiles: usize,
     /// How many groups share each tile.
     pub splits: usize,
     /// How many groups take different tiles. With totals, each may take several.
@@ -156,22 +165,54 @@ impl Index<Dim> for Schedule {
     }
 }
 
-impl Schedule {
-    pub fn choose(kernel: &Kernel, capabilities: &Capabilities) -> (Self, Grid) {
-        let traffic = Traffic::new(kernel);
-        let mut schedule = if kernel.passes() == 0 {
-            map::schedule(&traffic, capabilities)
-        } else {
-            rows::schedule(&traffic, capabilities)
-        };
-        let grid = schedule.grid(kernel, capabilities);
+/// How one kernel is launched.
+pub struct Arrangement<'a> {
+    /// The kernel, or its interior if it has a border.
+    pub kernel: Cow<'a, Kernel>,
+    pub border: Option<Border<'a>>,
+    pub schedule: Schedule,
+    pub grid: Grid,
+}
+
+impl<'a> Arrangement<'a> {
+    pub fn choose(whole: &'a Kernel, capabilities: &Capabilities) -> Self {
+        let mut border = may_have_border(whole, capabilities).then(|| Border::of_guards(whole));
+        let stencil = (border.as_mut()).and_then(|border| stencil::schedule(border, capabilities));
+        // A stencil keeps even an empty border, so that its code serves every size.
+        let border = border.filter(|border| stencil.is_some() || border.points_from(0) > 0);
+        let kernel = (border.as_ref()).map_or(Cow::Borrowed(whole), |x| Cow::Owned(x.interior()));
+
+        let traffic = Traffic::new(&kernel);
+        let mut schedule = stencil.unwrap_or_else(|| match kernel.passes() {
+            0 => map::schedule(&traffic, capabilities),
+            _ => rows::schedule(&traffic, capabilities),
+        });
+        let in_border = border.as_ref().map_or(0, |border| border.points_from(0));
+        let grid = schedule.grid(&kernel, in_border, capabilities);
         if grid.splits > 1 {
             schedule.walk = Walk::Split;
         }
-        schedule.shares_totals = has_totals(kernel) && grid.takers > 1;
+        schedule.shares_totals = has_totals(&kernel) && grid.takers > 1;
         schedule.wide = traffic.wide_accesses(&schedule);
-        schedule.long_indices = needs_long_indices(kernel);
-        (schedule, grid)
+        schedule.long_indices = needs_long_indices(whole) || needs_long_indices(&kernel);
+        Self {
+            kernel,
+            border,
+            schedule,
+            grid,
+        }
+    }
+}
+
+impl Schedule {
+    /// One point a thread, in the groups that `interior` has.
+    pub fn of_border(kernel: &Kernel, interior: &Self) -> Self {
+        let points = Tiling::of(0..kernel.outer_rank, None).with_threads(interior.group());
+        Self {
+            wide: vec![None; kernel.indices().count()],
+            long_indices: interior.long_indices,
+            ..Self::new(points, Tiling::of([], None), Tiling::of([], None))
+        }
     }
 
     fn new(across: Tiling, down: Tiling, along: Tiling) -> Self {
@@ -182,6 +223,7 @@ impl Schedule {
             shares_totals: false,
             wide: Vec::new(),
             long_indices: false,
+            neighbours: Vec::new(),
         }
     }
 
@@ -211,8 +253,9 @@ impl Schedule {
         groups
     }
 
-    fn grid(&self, kernel: &Kernel, capabilities: &Capabilities) -> Grid {
-        let tiles = self[Dim::Across].spans(kernel) * self[Dim::Down].spans(kernel);
+    fn grid(&self, kernel: &Kernel, in_border: usize, capabilities: &Capabilities) -> Grid {
+        let border_tiles = in_border.div_ceil(self.group());
+        let tiles = border_tiles + self[Dim::Across].spans(kernel) * self[Dim::Down].spans(kernel);
         let resident = capabilities.resident_groups();
         let capacity = Shares::new(kernel, capabilities).capacity;
         let splits = if kernel.passes() == 1 && kernel.segments.is_none() {
@@ -238,10 +281,22 @@ impl Schedule {
         };
         Grid {
             tiles,
+            border_tiles,
             splits: splits.max(1),
             takers,
         }
     }
+}
+
+fn may_have_border(kernel: &Kernel, capabilities: &Capabilities) -> bool {
+    let points = kernel.extents.iter().map(|&extent| extent as f64);
+    // Both parts have numbers of their own, and two short ones fit in each word that was counted.
+    let copies = 1 + usize::from(needs_long_indices(kernel));
+    let bytes = copies * kernel.argument_bytes() + 40 * kernel.extents.len();
+    kernel.inner().is_empty()
+        && kernel.passes() == 0
+        && points.product::<f64>() > SMALL as f64
+        && bytes <= capabilities.argument_bytes
 }
 
 fn has_totals(kernel: &Kernel) -> bool {

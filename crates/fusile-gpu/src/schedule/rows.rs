@@ -34,6 +34,8 @@ pub fn schedule(traffic: &Traffic, capabilities: &Capabilities) -> Schedule {
         rows.columns(fast)
     } else if rows.share_their_loads() {
         rows.several_a_thread(fast)
+    } else if let Some(across) = rows.transposed(fast) {
+        rows.in_blocks(fast, across)
     } else {
         rows.held(fast).unwrap_or_else(|| rows.streamed(fast))
     }
@@ -167,6 +169,26 @@ impl Rows<'_> {
             self.capabilities.group(),
         );
         self.grouped(across, along)
+    }
+
+    /// The outer axis along which some operand of a single pass lies, while the others lie along
+    /// the rows.
+    fn transposed(&self, fast: usize) -> Option<usize> {
+        let kernel = self.traffic.kernel;
+        let across = self.traffic.leading_axis(|access| {
+            access.steps_along(fast) && access.nearest_axis() < Some(kernel.outer_rank)
+        })?;
+        let is_wide = kernel.extents[across].min(self.length) >= 2 * self.warp();
+        (is_wide && kernel.passes() == 1).then_some(across)
+    }
+
+    /// A thread takes a small block of several rows, and a group whole cache lines both ways.
+    fn in_blocks(&self, fast: usize, across: usize) -> Schedule {
+        let side = 1 << (self.traffic.affordable(16).ilog2() / 2);
+        let block = |tiling: Tiling, axis| tiling.with_slots(self.traffic.vector(axis, side), side);
+        let lanes = 1 << ((self.capabilities.group().ilog2().saturating_sub(1)) / 2);
+        let along = block(self.inner(Some(fast)), fast).with_threads(lanes);
+        self.grouped(block(self.outer(Some(across)), across), along)
     }
 
     /// Rows that lie side by side in memory.

@@ -6,10 +6,15 @@ use fusile_ir::{DType, Linear};
 use super::{Dim, Schedule};
 
 /// The widest load or store, in bytes.
-const VECTOR_BYTES: usize = 16;
+pub const VECTOR_BYTES: usize = 16;
+
+pub const WORD_BYTES: usize = 4;
 
 /// About how many instructions a thread's unrolled body may have. Compile time follows it.
 const CODE_BUDGET: usize = 1200;
+
+/// The instructions that find an element and load it.
+const LOAD_COST: usize = 4;
 
 /// A load or a store.
 pub struct Access<'a> {
@@ -24,6 +29,10 @@ pub struct Access<'a> {
 impl Access<'_> {
     pub fn steps_along(&self, axis: usize) -> bool {
         self.index.strides[axis] != 0
+    }
+
+    pub fn has_unit_stride(&self, axis: usize) -> bool {
+        self.index.strides[axis] == 1
     }
 
     /// The axis along which it takes the shortest steps.
@@ -113,6 +122,12 @@ impl<'a> Traffic<'a> {
         });
     }
 
+    /// The same kernel, if this many of its loads find their elements in registers.
+    pub fn sharing(mut self, loads: usize) -> Self {
+        self.cost = self.cost.saturating_sub(loads * (LOAD_COST - 1)).max(1);
+        self
+    }
+
     pub fn points(&self) -> usize {
         let extents = self.kernel.extents.iter();
         extents.fold(1, |points, &extent| points.saturating_mul(extent))
@@ -154,7 +169,7 @@ impl<'a> Traffic<'a> {
     }
 
     /// How many consecutive points along `axis` a thread should take, at most `limit`.
-    /// Unless all that moves along it is aligned, neighbouring threads take neighbouring points.
+    /// Unless all that moves along it is aligned, neighbouring threads take neighbouring words.
     pub fn vector(&self, axis: usize, limit: usize) -> usize {
         let vector = (VECTOR_BYTES / self.element_bytes(axis)).min(limit);
         let mut along = self
@@ -162,7 +177,15 @@ impl<'a> Traffic<'a> {
             .filter(|access| access.nearest_axis() == Some(axis));
         let aligned = self.kernel.extents[axis].is_multiple_of(vector)
             && along.all(|access| access.is_wide(axis, vector));
-        if aligned { vector } else { 1 }
+        if aligned {
+            return vector;
+        }
+        // Narrow elements share a word even so, and with it the work of finding their addresses.
+        let in_word = (WORD_BYTES / self.element_bytes(axis)).clamp(1, vector);
+        match self.kernel.extents[axis].is_multiple_of(in_word) {
+            true => in_word,
+            false => 1,
+        }
     }
 
     /// The largest power of two, up to `slots`, for which the unrolled code is not too long.
@@ -200,7 +223,7 @@ fn cost(instr: &Instr) -> usize {
         Expr::Unary(U::Recip | U::Sqrt | U::Exp | U::Exp2, _) | Expr::Binary(B::Div, ..) => 10,
         Expr::Unary(U::Sin | U::Cos | U::Tan, _) | Expr::Binary(B::Pow | B::Rem, ..) => 80,
         Expr::Unary(..) | Expr::Binary(B::Atan2 | B::Hypot, ..) => 25,
-        Expr::Load { .. } | Expr::Gather(..) => return 4,
+        Expr::Load { .. } | Expr::Gather(..) => return LOAD_COST,
         _ => 1,
     };
     if single > 1 && instr.dtype.size() == 8 {

@@ -19,6 +19,9 @@ pub fn maps() -> Vec<Case> {
         formula(Float32, &[33, 772]),
         stencil(35, 201),
         periodic(37, 200),
+        periodic(41, 131),
+        periodic(700, 17),
+        formula(Float32, &[3, 131_076]),
         transpose(Float32, 68, 72),
         transpose(Complex64, 67, 69),
         transpose(Int16, 3, 1558),
@@ -47,6 +50,8 @@ pub fn rows() -> Vec<Case> {
         softmax(1, 33_000, false),
         softmax(44, 301, true),
         pairwise(131),
+        crossed_sums(132, 136),
+        crossed_sums(131, 133),
         complex_product(Complex64),
         complex_product(Complex128),
     ]
@@ -212,6 +217,16 @@ pub fn softmax(rows: usize, length: usize, by_columns: bool) -> Case {
     let sum = case.reduce(ReduceOp::Sum, power);
     let share = case.binary(Div, power, sum);
     case.output(share, laid_out(&case, by_columns));
+    case
+}
+
+/// The row sums of a matrix times the transpose of another.
+fn crossed_sums(rows: usize, length: usize) -> Case {
+    let mut case = Case::new("crossed sums", &[rows], &[length]);
+    let [a, b] = [false, true].map(|by_columns| case.input(Float32, laid_out(&case, by_columns)));
+    let product = case.binary(Mul, a, b);
+    let sum = case.reduce(ReduceOp::Sum, product);
+    case.output(sum, case.rows());
     case
 }
 

@@ -7,7 +7,7 @@ use fusile_ir::DType::{self, *};
 use fusile_ir::device::{Device, MatMul, MatrixLayout};
 use fusile_ir::kernel::{BinaryOp, Expr, ReduceOp, UnaryOp, Value};
 
-use crate::cases::build::{Case, linear};
+use crate::cases::build::{Case, linear, region};
 use crate::cases::{arithmetic, layouts};
 
 /// Around a warp, a group, the largest group and the end of small kernels, and one ragged size.
@@ -77,6 +77,7 @@ pub fn of_dtype(dtype: DType) -> Vec<Case> {
     vec![
         odd_view(dtype),
         layouts::transpose(dtype, 80, 64),
+        rolled(dtype),
         rows(dtype, [41, 160], 1, false),
         rows(dtype, [33, 128], 2, false),
         rows(dtype, [1, 33_001], 2, false),
@@ -136,6 +137,24 @@ fn odd_view(dtype: DType) -> Case {
     case.output(mixed, linear(3, &[1]));
     case.output(byte, case.elements());
     store_with_total(&mut case, x);
+    case
+}
+
+/// Some elements of a vector, and some with its last one moved to the front.
+fn rolled(dtype: DType) -> Case {
+    let length = 5000;
+    let mut case = Case::new(&format!("{dtype} roll"), &[length], &[]);
+    let x = case.random_buffer(dtype, length);
+    let wrapped = case.load_within(x, linear(length as i64 - 1, &[1]), region(0, 0, 1));
+    let moved = case.load_within(x, linear(-1, &[1]), region(0, 1, length));
+    let wraps = case.push(Bool, Expr::Within(region(0, 0, 1)));
+    let rolled = select(&mut case, wraps, wrapped, moved);
+    let (own, chosen) = (
+        case.load(x, case.elements()),
+        case.input(Bool, case.elements()),
+    );
+    let mixed = select(&mut case, chosen, own, rolled);
+    store_with_total(&mut case, mixed);
     case
 }
 

@@ -9,9 +9,6 @@ use fusile_ir::DType;
 use crate::cases::build::Case;
 use crate::{catalogue, tools};
 
-/// More than any kernel has.
-const STAGES: usize = 4;
-
 /// Few enough resident threads that small cases reach the templates meant for large ones.
 fn narrowed(capabilities: Capabilities) -> Capabilities {
     Capabilities {
@@ -26,13 +23,8 @@ fn program(cases: &[Case], capabilities: &Capabilities) -> String {
     let mut text = preamble.clone();
     for (number, case) in cases.iter().enumerate() {
         let source = offline::kernel_source(&case.kernel, capabilities);
-        let mut own = source.strip_prefix(&preamble).unwrap().to_owned();
-        for stage in 0..STAGES {
-            own = own.replace(
-                &format!(" stage{stage}("),
-                &format!(" case{number}_stage{stage}("),
-            );
-        }
+        let own = source.strip_prefix(&preamble).unwrap();
+        let own = own.replace(") stage", &format!(") case{number}_stage"));
         writeln!(
             text,
             "#line 1 {:?}\nnamespace case{number} {{\n{own}}}",

@@ -114,7 +114,7 @@ fn kernels_keep_to_the_limits_of_arguments_groups_and_local_memory() {
         };
         let first_stage = source
             .split("KERNEL(")
-            .find(|text| text.contains("stage0("));
+            .find(|text| text.contains(") stage0"));
         let lines = first_stage.unwrap().lines();
         let local: usize = lines
             .filter_map(|line| line.trim().strip_prefix("LOCAL "))

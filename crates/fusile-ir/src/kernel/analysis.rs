@@ -1,5 +1,9 @@
 //! What every device wants to know about a kernel before scheduling it.
 
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
 use super::{Expr, Kernel, Region, Store};
 use crate::Linear;
 
@@ -37,6 +41,15 @@ impl Linear {
             .filter(|(_, stride)| **stride != 0);
         stepping.fold(0, |axes, (axis, _)| axes | 1 << axis)
     }
+}
+
+/// The rising ends of the pieces of an axis. The last is its extent.
+pub type Cuts = SmallVec<[usize; 4]>;
+
+/// The ranges between cuts.
+pub fn pieces(cuts: &[usize]) -> impl Iterator<Item = Range<usize>> {
+    let starts = std::iter::once(&0).chain(cuts);
+    starts.zip(cuts).map(|(&start, &end)| start..end)
 }
 
 fn bounded_axes(region: &Region) -> u64 {
@@ -99,6 +112,25 @@ impl Kernel {
             });
         }
         facts
+    }
+
+    /// Where its regions cut each of its axes.
+    pub fn cuts(&self) -> Vec<Cuts> {
+        let uncut = |&end: &usize| Cuts::from_slice(&[end]);
+        let mut cuts: Vec<Cuts> = self.extents.iter().map(uncut).collect();
+        for instr in &self.code {
+            let (Expr::Within(region) | Expr::Load { guard: region, .. }) = &instr.expr else {
+                continue;
+            };
+            for bound in region {
+                for cut in [bound.start, bound.end] {
+                    if let (Err(place), true) = (cuts[bound.axis].binary_search(&cut), cut > 0) {
+                        cuts[bound.axis].insert(place, cut);
+                    }
+                }
+            }
+        }
+        cuts
     }
 
     /// How often a store happens: `Row`, `Element` or `Total`.

@@ -21,11 +21,12 @@
 
 mod analysis;
 mod ops;
+mod restriction;
 mod verify;
 
 use smallvec::SmallVec;
 
-pub use analysis::{Level, ValueFacts};
+pub use analysis::{Cuts, Level, ValueFacts, pieces};
 pub use ops::{BinaryOp, ReduceOp, UnaryOp};
 
 use crate::{DType, Linear, Scalar, Shape};
