@@ -69,6 +69,31 @@ def test_one_kernel_stores_only_its_results(program):
     assert run(program, host) == (1, result_bytes)
 
 
+@pytest.mark.parametrize("width", [3, 6, 16])
+def test_short_rows_that_feed_back_are_one_kernel_on_a_gpu(width):
+    def nearest(xp, x):
+        return xp.linalg.norm(x[:, None, :2] - x[:12, :2], axis=2).argmin(axis=1)
+
+    def standardised(xp, x):
+        return (x - x.mean(axis=1, keepdims=True)) / x.std(axis=1, keepdims=True)
+
+    for program in softmax, nearest, standardised:
+        launches, _ = run(program, uniform(1558, width))
+        assert launches <= (4 if fl.zeros(1).device == "cpu" else 1)
+
+
+def test_standardising_large_columns_reads_them_twice():
+    def standardised(xp, x):
+        return (x - x.mean(axis=0)) / x.std(axis=0)
+
+    host = uniform(140_001, 31)
+    with fl.profile() as profile:
+        got = np.asarray(standardised(fl, fl.asarray(host)))
+    moved = sum(row.bytes for row in profile.kernels)
+    assert moved < 3.1 * host.nbytes
+    np.testing.assert_allclose(got, standardised(np, host), atol=1e-10)
+
+
 def test_pairwise_distances_never_reach_memory():
     def accelerations(xp, x, y):
         dx, dy = x[:, None] - x, y[:, None] - y

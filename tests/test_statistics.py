@@ -133,3 +133,24 @@ def test_ufunc_with_an_identity_reduces_any_axes():
 )
 def test_bad_arguments_raise_as_in_numpy(program):
     refuse(program, FIELD)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_variances_of_arrays_beyond_the_caches_hold_for_any_data(dtype):
+    rows, limits = 1_050_001, np.finfo(dtype)
+    host = np.random.default_rng(0).standard_normal((rows, 8)).astype(dtype)
+    host[:, 1] += 1e5
+    host[: rows // 16, 2] += 1e4
+    host[0, 3] = 1e9
+    host[:, 4] = 0.1
+    host[-1, 5:] = np.nan, np.inf, limits.max / 4
+    want = host.astype(np.longdouble).var(axis=0, ddof=1).astype(dtype)
+    got = np.asarray(fl.asarray(host).var(axis=0, ddof=1))
+    np.testing.assert_allclose(got, want, rtol=128 * limits.eps, atol=limits.eps**1.5, strict=True)
+
+    blocks = np.ascontiguousarray(host[1:, :5]).reshape(1000, 5, -1)
+    blocks = np.concatenate([blocks, blocks])
+    for axis in None, (0, 2):
+        want = blocks.astype("f8").std(axis=axis, keepdims=True).astype(dtype)
+        got = np.asarray(fl.asarray(blocks).std(axis=axis, keepdims=True))
+        np.testing.assert_allclose(got, want, rtol=128 * limits.eps, strict=True)

@@ -18,6 +18,9 @@ const WINDOW: usize = 8;
 /// How many tasks an elementwise one waits for, in case a later kernel reads the same buffers.
 const PATIENCE: usize = 6;
 
+/// A reduction over this many points may wait too.
+const WAITING_POINTS: f64 = (1 << 16) as f64;
+
 /// A row that feeds back into itself stays with one group of threads. That pays if it is this
 /// short...
 const SHORT_ROW: usize = 8192;
@@ -119,12 +122,29 @@ pub(crate) fn form(survey: &Survey<'_>, tasks: &Tasks) -> Vec<Group> {
                 waiting.push_back(position);
                 continue;
             }
+            _ if has_later_sibling(&tasks.tasks[position..]) => {
+                waiting.push_back(position);
+                continue;
+            }
             _ => former.place_inputs(position, &mut waiting),
         }
         former.place(position);
     }
     waiting.into_iter().for_each(|task| former.place(task));
     former.groups
+}
+
+/// Whether the first of `tasks` is a reduction, and one like it follows soon after a different one.
+/// The two can share a kernel only if the first waits, should the later one need that between.
+fn has_later_sibling(tasks: &[Task]) -> bool {
+    let is_reduction = |task: &&Task| matches!(task.action, Action::Reduce(..) | Action::Total(_));
+    let is_like_first =
+        |task: &Task| task.domain == tasks[0].domain && inner_axes(task) == inner_axes(&tasks[0]);
+    let mut later = tasks.iter().take(PATIENCE).skip(1).filter(is_reduction);
+    is_reduction(&&tasks[0])
+        && tasks[0].points() >= WAITING_POINTS
+        && later.next().is_some_and(|next| !is_like_first(next))
+        && later.any(is_like_first)
 }
 
 fn is_part(task: &Task) -> bool {

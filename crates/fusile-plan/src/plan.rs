@@ -16,6 +16,8 @@ pub struct Options {
     pub fuse: bool,
     /// How many additions take as long as moving one byte.
     pub operations_per_byte: f32,
+    /// From this many elements on, short rows are best shared among neighbouring threads.
+    pub lanes_from: usize,
     /// The device's bytes.
     pub memory: usize,
 }

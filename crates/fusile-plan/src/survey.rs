@@ -14,6 +14,9 @@ const UNROLLED_ELEMENTS: usize = 16;
 /// ...if that takes at most this many operations.
 const UNROLLED_OPERATIONS: usize = 160;
 
+/// A row of this many bytes is too long for one thread to read, where it could be shared.
+const SHARED_ROW_BYTES: usize = 32;
+
 /// A reduction's share of a kernel's length, in operations.
 pub(crate) const REDUCTION_OPERATIONS: usize = 16;
 
@@ -135,6 +138,20 @@ impl<'a> Survey<'a> {
         (is_all && squeezed(&node.shape, index) == whole(&node.shape)).then_some(node.operands[0])
     }
 
+    /// Whether `node` reduces short rows that lie along memory, on a device that could share them out.
+    pub fn may_share_rows(&self, node: &Node) -> bool {
+        let Op::Reduce(_, axes) = node.op else {
+            return false;
+        };
+        let operand = self.node(node.operands[0]);
+        let mut extents = (0..).zip(&operand.shape).filter(|(_, extent)| **extent > 1);
+        let is_reduced = |(axis, _): (u32, &usize)| axes >> axis & 1 == 1;
+        operand.size() >= self.options.lanes_from
+            && node.size() > 1
+            && extents.by_ref().any(is_reduced)
+            && extents.all(is_reduced)
+    }
+
     /// Whether a kernel of this size and rank is within the device's limits.
     pub fn fits(&self, size: Size, rank: usize) -> bool {
         let limits = self.options.limits;
@@ -180,7 +197,10 @@ impl<'a> Survey<'a> {
                         },
                         node.shape.len(),
                     );
-                let unrolls = count == 1 || (is_short && self.options.fuse);
+                let is_shared = self.may_share_rows(node)
+                    && formula.largest_input >= count * node.size()
+                    && count * self.node(node.operands[0]).dtype.size() >= SHARED_ROW_BYTES;
+                let unrolls = count == 1 || (is_short && !is_shared && self.options.fuse);
                 if unrolls {
                     formula.cost *= count;
                     formula.operations *= count;

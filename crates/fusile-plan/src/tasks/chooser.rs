@@ -24,8 +24,8 @@ pub(super) struct Chooser<'a> {
     pub survey: &'a Survey<'a>,
     pub lessons: &'a mut Lessons,
     pub found: Tasks,
-    /// The terms of each node.
-    readers: Vec<SmallVec<[TermId; 2]>>,
+    /// The terms of each node that is stored, or not yet visited.
+    pub readers: Vec<SmallVec<[TermId; 2]>>,
     known: FxHashMap<(usize, NodeId, Access), TermId>,
     /// Nodes that something needs in a buffer.
     pub must_store: Vec<bool>,
@@ -81,6 +81,7 @@ impl<'a> Chooser<'a> {
             _ => Recipe::of(self.survey, id),
         };
         let terms = std::mem::take(&mut self.readers[id as usize]);
+        let recipe = recipe.filter(|_| !self.is_better_by_rows(id, &terms));
         if let Some(recipe) = &recipe
             && let Some(expansions) = self.inlined(id, recipe, &terms)
         {
@@ -89,6 +90,8 @@ impl<'a> Chooser<'a> {
             }
             return Ok(());
         }
+        let recipe = recipe.filter(|_| !self.feeds_its_rows(id, &terms));
+        self.readers[id as usize] = terms;
         self.store(id, recipe.as_ref())
     }
 

@@ -2,6 +2,7 @@
 
 mod chooser;
 mod expansion;
+mod short_rows;
 mod storing;
 
 use fusile_ir::graph::{NodeId, Operands};

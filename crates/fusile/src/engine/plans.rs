@@ -108,6 +108,7 @@ pub(super) fn options(device: Device) -> Options {
         limits: unless_tiny(info.limits, tiny),
         fuse: FUSION.load(Ordering::Relaxed),
         operations_per_byte: if info.is_host { 1.0 } else { 6.0 },
+        lanes_from: unless_tiny(if info.is_host { usize::MAX } else { 4096 }, 0),
         memory: device.pool().capacity(),
     }
 }

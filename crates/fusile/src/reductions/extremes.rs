@@ -5,17 +5,13 @@
 use fusile_ir::kernel::ReduceOp;
 use fusile_ir::{DType, Func, Result, Shape, ShapeText, ensure};
 
-use super::{Reduction, combine};
+use super::{Reduction, cached_bytes, combine};
 use crate::engine::is_all_of_a_buffer;
 use crate::primitives::{gather, map, positions};
 use crate::{
     Array, add, bitwise_and, bitwise_or, concatenate, equal, isnan, less, logical_not, minimum,
     multiply, select, subtract,
 };
-
-/// The bytes that a device can be expected to find in a cache when it reads them again.
-const CACHED_ON_HOST: usize = 1 << 20;
-const CACHED_ON_GPU: usize = 32 << 20;
 
 /// The bytes of a block that is searched for its extreme while it is in registers or the L1 cache.
 const BLOCK_BYTES: usize = 16 << 10;
@@ -128,17 +124,13 @@ impl Array {
 
     /// Whether a second pass over the reduced axes, which include the last, would miss the caches.
     fn is_worth_cutting(&self, axes: u64) -> bool {
-        let cached = match self.device().backend().info().is_host {
-            true => CACHED_ON_HOST,
-            false => CACHED_ON_GPU,
-        };
         let reduced = self
             .shape()
             .iter()
             .enumerate()
             .filter(|(axis, _)| axes >> axis & 1 == 1);
         let bytes = reduced.map(|(_, extent)| extent).product::<usize>() * self.dtype().size();
-        bytes > cached
+        bytes > cached_bytes(self.device())
             && axes >> (self.ndim() - 1) == 1
             && self.shape()[self.ndim() - 1] >= SHORTEST_BLOCK
             && !self.dtype().is_complex()

@@ -2,8 +2,15 @@
 
 use fusile_ir::{DType, Result, ensure};
 
-use super::{Reduction, accumulator};
-use crate::{Array, add, divide, full, maximum, sqrt, square, subtract};
+use super::{Reduction, accumulator, cached_bytes};
+use crate::engine::is_all_of_a_buffer;
+use crate::{
+    Array, add, bitwise_and, divide, full, isfinite, isinf, maximum, multiply, select, sqrt,
+    square, subtract,
+};
+
+/// A large array's variance is measured from the mean of one part in this many.
+const SAMPLED_SHARE: usize = 16;
 
 impl Array {
     /// The mean. That of booleans or integers is float64.
@@ -44,6 +51,9 @@ impl Array {
     /// The variance before its last rounding, and the dtype to round it to.
     fn variance(&self, name: &str, over: &Reduction<'_>, ddof: f64) -> Result<(Self, DType)> {
         let dtype = over.dtype.unwrap_or(self.inexact_dtype());
+        if let Some(sample) = self.sample_for_centre(name, over)? {
+            return Ok((self.variance_around(&sample, name, over, ddof)?, dtype));
+        }
         let deviations = match over.centre {
             Some(centre) => subtract(self, centre)?,
             None => subtract(
@@ -54,6 +64,54 @@ impl Array {
         let squares = deviations.squared_magnitude()?;
         let variance = squares.average(name, over, dtype.real(), ddof)?;
         Ok((variance, over.dtype.unwrap_or(dtype.real())))
+    }
+
+    /// The leading part of each reduced set, if reading all of it twice would miss the caches.
+    fn sample_for_centre(&self, name: &str, over: &Reduction<'_>) -> Result<Option<Self>> {
+        let (axes, shape) = (over.axis_bits(name, self)?, self.shape());
+        let is_reduced = |axis: &usize| axes >> axis & 1 == 1;
+        let Some(first) = (0..shape.len()).find(is_reduced) else {
+            return Ok(None);
+        };
+        let between_reads = shape[first..].iter().product::<usize>() * self.dtype().size();
+        let is_plain = over.dtype.is_none() && over.mask.is_none() && over.centre.is_none();
+        let suits = is_plain
+            && matches!(self.dtype(), DType::Float32 | DType::Float64)
+            && shape[first] >= SAMPLED_SHARE
+            && between_reads > cached_bytes(self.device())
+            && is_all_of_a_buffer(self);
+        let end = shape[first].div_ceil(SAMPLED_SHARE) as isize;
+        suits
+            .then(|| self.slice_axis(first as isize, ..end))
+            .transpose()
+    }
+
+    /// The variance in one pass, from the distances to the mean of `sample`.
+    ///
+    /// Whatever the data, that mean is within √15 standard deviations of the true one, so the
+    /// correction cancels at most four bits.
+    fn variance_around(
+        &self,
+        sample: &Self,
+        name: &str,
+        over: &Reduction<'_>,
+        ddof: f64,
+    ) -> Result<Self> {
+        let centre = sample.average(name, &over.clone().keepdims(true), self.dtype(), 0.0)?;
+        let distances = subtract(self, &centre)?;
+        let (total, squares) = (
+            distances.sum(over.plain())?,
+            square(&distances)?.sum(over.plain())?,
+        );
+        let extent = over.extent(name, self)? as f64;
+        let correction = multiply(&total, &divide(&total, extent)?)?;
+        // Squares that overflow must not cancel to NaN, nor rounding leave less than zero.
+        let overflows = bitwise_and(&isinf(&squares)?, &isfinite(&total)?)?;
+        let corrected = maximum(&subtract(&squares, &correction)?, 0)?;
+        divide(
+            &select(&overflows, &squares, &corrected)?,
+            (extent - ddof).max(0.0),
+        )
     }
 
     /// The sum in `dtype`, over the number of elements less `ddof`, not yet rounded to float16.
