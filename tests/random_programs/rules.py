@@ -93,6 +93,12 @@ def sorting(x):
     return True
 
 
+def counting(x):
+    """A loop may come back with other values, from which `bincount` would size its result."""
+    require((abs(parts(x)) < 1 << 16).all())
+    return True
+
+
 def ordering(*operands):
     require(if_real(*operands))
     return True

@@ -1,5 +1,6 @@
 //! Recorded work, as the planner receives it.
 
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -82,7 +83,7 @@ impl Op {
 }
 
 /// One operation. It has at least one element: empty arrays never reach the planner.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Eq)]
 pub struct Node {
     /// How its value is made.
     pub op: Op,
@@ -92,6 +93,26 @@ pub struct Node {
     pub shape: Shape,
     /// The nodes that it reads.
     pub operands: Operands,
+}
+
+// Every evaluation hashes and compares its nodes. The derived forms would make a call for each
+// shape and list of operands, which costs more than their few items do.
+impl PartialEq for Node {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        (&self.op, self.dtype) == (&other.op, other.dtype)
+            && self.shape.iter().eq(&other.shape)
+            && self.operands.iter().eq(&other.operands)
+    }
+}
+
+impl Hash for Node {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.op, self.dtype).hash(state);
+        self.shape.iter().for_each(|extent| extent.hash(state));
+        self.operands.iter().for_each(|operand| operand.hash(state));
+    }
 }
 
 impl Node {

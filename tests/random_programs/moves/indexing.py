@@ -137,7 +137,7 @@ def count(b):
         f"xp.bitwise_xor.accumulate({{0}}, {axis})",
         f"xp.bitwise_or.reduce({{0}}, {axis})",
     ]
-    b.define(b.rng.choice(templates), whole)
+    b.define(b.rng.choice(templates), whole, rule=rules.counting)
 
 
 @move(2)

@@ -12,6 +12,12 @@ use super::value::{Value, launch};
 /// The most rounds between looks.
 const LONGEST_STRETCH: usize = 128;
 
+/// With up to this many unknowns, a look costs a GPU as much time as...
+const SMALL_SYSTEM: usize = 1 << 16;
+
+/// ...this many rounds, so that it pays to queue more of them than may be needed.
+const ROUNDS_IN_A_LOOK: usize = 32;
+
 /// A solver's state between rounds.
 pub(super) trait Iteration: Clone {
     /// Records one round.
@@ -46,6 +52,10 @@ pub(super) fn iterate<State: Iteration>(
     launch_state(&mut state)?;
     let mut seen = state.look(system)?;
     let (mut pace, mut queued) = (Pace::new(seen.excess), 0);
+    pace.is_hasty = batch > 1
+        && system.is_replayable()
+        && system.shape[1] <= SMALL_SYSTEM
+        && system.device.name() != "cpu";
     let meter = internal::Meter::of_rounds(system.name);
     meter.converging(0, system.maxiter, seen.excess);
     while !seen.has_stopped && seen.rounds == queued && queued < system.maxiter {
@@ -108,12 +118,15 @@ fn replay<State: Iteration>(
 pub(super) struct Pace {
     /// The rounds and the logarithm of the excess: at first, at the look before last, and now.
     marks: [(usize, f64); 3],
+    /// Whether rounds cost far less than looks.
+    is_hasty: bool,
 }
 
 impl Pace {
     pub(super) fn new(excess: f64) -> Self {
         Self {
             marks: [(0, excess.ln()); 3],
+            is_hasty: false,
         }
     }
 
@@ -131,8 +144,12 @@ impl Pace {
         } else {
             f64::INFINITY
         };
-        let stretch = ((predicted / 2.0) as usize).min(2 * rounds.max(batch));
-        stretch.clamp(2, LONGEST_STRETCH).next_multiple_of(batch)
+        let (shortest, growth, longest) = match self.is_hasty {
+            true => (ROUNDS_IN_A_LOOK, 8, 4 * LONGEST_STRETCH),
+            false => (2, 2, LONGEST_STRETCH),
+        };
+        let stretch = ((predicted / 2.0) as usize).min(growth * rounds.max(batch));
+        stretch.clamp(shortest, longest).next_multiple_of(batch)
     }
 }
 

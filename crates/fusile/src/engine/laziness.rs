@@ -28,6 +28,8 @@ pub(super) struct Formula {
     depth: u32,
     /// How many plans have computed it, or its operands before it, without storing it.
     pub recomputed: u32,
+    /// Whether a write or a routine may be among it.
+    pub writes: bool,
 }
 
 impl Formula {
@@ -39,6 +41,7 @@ impl Formula {
             cost: most.cost.max(operand.cost),
             depth: most.depth.max(operand.depth),
             recomputed: most.recomputed.max(operand.recomputed),
+            writes: most.writes | operand.writes,
         });
         formula.depth = formula.depth.saturating_add(1);
         match node.op {
@@ -57,6 +60,7 @@ impl Formula {
             Op::Map(func) => formula.cost = formula.cost.saturating_add(func.cost().max(1)),
             Op::Reduce(..) => formula.cost = formula.cost.saturating_add(2 * CHEAP),
             _ => {
+                formula.writes |= matches!(node.op, Op::Update(_) | Op::Routine(_));
                 formula.input_size = formula.input_size.max(node.size());
                 formula.input_total = formula.input_total.saturating_add(node.size());
             }

@@ -1,12 +1,15 @@
 //! Chooses what to compute, and copies that part of the graph out for the planner.
 
-use fusile_ir::graph::{Node, NodeId, Op, Program, Role};
-
+use fusile_ir::few;
+use fusile_ir::graph::{Node, NodeId, Op, Operands, Program, Role};
 use rustc_hash::FxHashSet;
 
 use super::graph::{Graph, Payload};
 use super::hooks::Site;
 use super::profile::is_profiling;
+
+/// Lists of pending nodes start with room for this many.
+const USUAL_NODES: usize = 64;
 
 /// A program, and what ties its nodes to the graph.
 #[derive(Default)]
@@ -23,6 +26,19 @@ pub(super) struct Snapshot {
 }
 
 impl Snapshot {
+    fn with_capacity(nodes: usize) -> Self {
+        Self {
+            program: Program {
+                nodes: Vec::with_capacity(nodes),
+                roles: Vec::new(),
+            },
+            ids: Vec::with_capacity(nodes),
+            sequences: Vec::with_capacity(nodes),
+            payloads: Vec::with_capacity(nodes),
+            sites: Vec::new(),
+        }
+    }
+
     /// Whether it uses another library's memory.
     pub(super) fn has_foreign(&self) -> bool {
         let is_foreign = |x: &Payload| matches!(x, Payload::Buffer(buffer) if buffer.is_foreign());
@@ -59,6 +75,9 @@ impl Graph {
     /// The small named arrays that still read what the work behind `roots` writes over. Left
     /// pending, each would cost a copy of the whole old value, and keep it alive.
     pub(super) fn readers_of_overwritten(&mut self, roots: &[NodeId]) -> Vec<NodeId> {
+        if !roots.iter().any(|&root| self.slot(root).formula.writes) {
+            return Vec::new();
+        }
         let behind = self.mark_pending(roots);
         self.clear_marks(&behind);
         let writes = behind
@@ -106,26 +125,29 @@ impl Graph {
 
     /// The pending work behind `outputs`, none of which is stored.
     pub(super) fn snapshot(&mut self, outputs: &[NodeId]) -> Snapshot {
-        let mut pending = self.mark_pending(outputs);
+        let pending = self.mark_pending(outputs);
         self.clear_marks(&pending);
-        pending.sort_unstable_by_key(|&id| self.slot(id).sequence);
+        let in_order = |&id: &NodeId| (self.slot(id).sequence, id);
+        let mut pending: Vec<(u64, NodeId)> = pending.iter().map(in_order).collect();
+        pending.sort_unstable_by_key(|&(sequence, _)| sequence);
 
-        let mut snapshot = Snapshot::default();
-        let mut readers_inside = Vec::new();
-        for id in pending {
-            let mut node = self.node(id).clone();
-            for operand in &mut node.operands {
+        // Each buffer is an operand, and most operations have no more than one that is new.
+        let mut snapshot = Snapshot::with_capacity(2 * pending.len());
+        for (_, id) in pending {
+            let mut operands = few(&self.node(id).operands);
+            for operand in &mut operands {
                 // A buffer's place is that of its first use, whenever it was made.
                 if self.marks[*operand as usize] == 0 {
-                    self.append(&mut snapshot, *operand, self.node(*operand).clone());
+                    self.append(&mut snapshot, *operand, Operands::new());
                 }
                 *operand = self.marks[*operand as usize] - 1;
-                readers_inside.resize(snapshot.ids.len(), 0);
-                readers_inside[*operand as usize] += 1;
             }
-            self.append(&mut snapshot, id, node);
+            self.append(&mut snapshot, id, operands);
         }
-        readers_inside.resize(snapshot.ids.len(), 0);
+        let mut readers_inside = vec![0; snapshot.ids.len()];
+        for node in &snapshot.program.nodes {
+            (node.operands.iter()).for_each(|&operand| readers_inside[operand as usize] += 1);
+        }
 
         let role = |(&id, inside): (&NodeId, u32)| {
             let slot = self.slot(id);
@@ -155,23 +177,38 @@ impl Graph {
         }
     }
 
-    fn append(&mut self, snapshot: &mut Snapshot, id: NodeId, node: Node) {
-        snapshot.program.nodes.push(node);
+    #[inline(always)]
+    fn append(&mut self, snapshot: &mut Snapshot, id: NodeId, operands: Operands) {
+        let slot = self.slot(id);
+        snapshot.program.nodes.push(Node {
+            op: slot.node.op.clone(),
+            dtype: slot.node.dtype,
+            shape: few(&slot.node.shape),
+            operands,
+        });
         snapshot.ids.push(id);
-        snapshot.sequences.push(self.slot(id).sequence);
-        snapshot.payloads.push(self.slot(id).payload.clone());
+        snapshot.sequences.push(slot.sequence);
+        snapshot.payloads.push(slot.payload.clone());
         self.marks[id as usize] = snapshot.ids.len() as u32;
     }
 
     /// Marks and lists `roots` and the nodes behind them, stored ones aside.
     fn mark_pending(&mut self, roots: &[NodeId]) -> Vec<NodeId> {
-        let (mut found, mut stack) = (Vec::new(), roots.to_vec());
-        while let Some(id) = stack.pop() {
-            if self.marks[id as usize] == 0 && !self.is_stored(id) {
-                self.marks[id as usize] = 1;
+        let mut found = Vec::with_capacity(USUAL_NODES);
+        let visit = |graph: &mut Self, id: NodeId, found: &mut Vec<NodeId>| {
+            if graph.marks[id as usize] == 0 && !graph.is_stored(id) {
+                graph.marks[id as usize] = 1;
                 found.push(id);
-                stack.extend_from_slice(&self.node(id).operands);
             }
+        };
+        roots.iter().for_each(|&id| visit(self, id, &mut found));
+        let mut next = 0;
+        while let Some(&id) = found.get(next) {
+            for position in 0..self.node(id).operands.len() {
+                let operand = self.node(id).operands[position];
+                visit(self, operand, &mut found);
+            }
+            next += 1;
         }
         found
     }
