@@ -185,3 +185,13 @@ def test_the_first_extreme_of_a_stored_array_too_long_for_a_cache(dtype, extra):
         host[place] = np.nan if dtype == "float64" and place == 8192 else 7
         agree(lambda xp, x: (x.argmax(), x.argmin(keepdims=True)), host)
     agree(lambda xp, x: x.argmax(keepdims=True), host[None])
+
+
+@pytest.mark.parametrize("shape", [(2111, 2050), (700_001, 3, 2)])
+def test_places_of_the_extremes_of_long_columns(shape):
+    host = np.random.default_rng(0).integers(0, 3000, shape).astype("float64")
+    columns = host.reshape(shape[0], -1)
+    columns[-1, :2], columns[[70, 2000], 2], columns[:, 3] = (-1, 3000), np.nan, 7
+    x = fl.asarray(host)
+    same(x.argmax(axis=0), host.argmax(axis=0))
+    same(x.argmin(axis=0, keepdims=True), host.argmin(axis=0, keepdims=True))

@@ -171,21 +171,16 @@ impl<'a> Traffic<'a> {
     /// How many consecutive points along `axis` a thread should take, at most `limit`.
     /// Unless all that moves along it is aligned, neighbouring threads take neighbouring words.
     pub fn vector(&self, axis: usize, limit: usize) -> usize {
-        let vector = (VECTOR_BYTES / self.element_bytes(axis)).min(limit);
-        let mut along = self
-            .busy()
-            .filter(|access| access.nearest_axis() == Some(axis));
-        let aligned = self.kernel.extents[axis].is_multiple_of(vector)
-            && along.all(|access| access.is_wide(axis, vector));
-        if aligned {
-            return vector;
-        }
-        // Narrow elements share a word even so, and with it the work of finding their addresses.
-        let in_word = (WORD_BYTES / self.element_bytes(axis)).clamp(1, vector);
-        match self.kernel.extents[axis].is_multiple_of(in_word) {
-            true => in_word,
-            false => 1,
-        }
+        let element = self.element_bytes(axis);
+        let suits = |&vector: &usize| {
+            let mut along = (self.busy()).filter(|access| access.nearest_axis() == Some(axis));
+            // Narrow elements that share a word also share the work of finding their addresses.
+            self.kernel.extents[axis].is_multiple_of(vector)
+                && (vector * element <= WORD_BYTES || along.all(|x| x.is_wide(axis, vector)))
+        };
+        let widths = [VECTOR_BYTES, 2 * WORD_BYTES, WORD_BYTES];
+        let vectors = widths.map(|bytes| (bytes / element).clamp(1, limit));
+        vectors.into_iter().find(suits).unwrap_or(1)
     }
 
     /// The largest power of two, up to `slots`, for which the unrolled code is not too long.

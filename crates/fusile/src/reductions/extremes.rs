@@ -5,7 +5,7 @@
 use fusile_ir::kernel::ReduceOp;
 use fusile_ir::{DType, Func, Result, Shape, ShapeText, ensure};
 
-use super::{Reduction, cached_bytes, combine};
+use super::{Reduction, combine};
 use crate::engine::is_all_of_a_buffer;
 use crate::primitives::{gather, map, positions};
 use crate::{
@@ -13,11 +13,19 @@ use crate::{
     multiply, select, subtract,
 };
 
+/// The bytes that a device can be expected to find in a cache when it reads them again.
+const CACHED_ON_HOST: usize = 1 << 20;
+const CACHED_ON_GPU: usize = 32 << 20;
+
 /// The bytes of a block that is searched for its extreme while it is in registers or the L1 cache.
 const BLOCK_BYTES: usize = 16 << 10;
 
 /// Shorter blocks would leave too many winners.
 const SHORTEST_BLOCK: usize = 128;
+
+/// A column is searched in blocks of at least this many rows, if it has this many such blocks.
+const SHORTEST_COLUMN_BLOCK: usize = 64;
+const FEWEST_BLOCKS: usize = 32;
 
 impl Array {
     /// The least element.
@@ -115,6 +123,10 @@ impl Array {
             let place = self.ravel()?.search_best_block(name, op)?;
             return place.reshape_exactly(&vec![1; self.ndim() * usize::from(over.keepdims)]);
         }
+        if axes == 1 && self.has_long_columns() && is_all_of_a_buffer(self) {
+            let shape = [&[1][..usize::from(over.keepdims)], &self.shape()[1..]].concat();
+            return self.search_best_block(name, op)?.reshape_exactly(&shape);
+        }
         let (values, places) = match is_long {
             true => self.winners_of_blocks(op, &places)?,
             false => (self.clone(), places),
@@ -130,28 +142,45 @@ impl Array {
             .enumerate()
             .filter(|(axis, _)| axes >> axis & 1 == 1);
         let bytes = reduced.map(|(_, extent)| extent).product::<usize>() * self.dtype().size();
-        bytes > cached_bytes(self.device())
+        bytes > self.cached_bytes()
             && axes >> (self.ndim() - 1) == 1
             && self.shape()[self.ndim() - 1] >= SHORTEST_BLOCK
             && !self.dtype().is_complex()
     }
 
-    /// The place of a stored vector's extreme. Only the first block that holds it is read twice.
+    fn has_long_columns(&self) -> bool {
+        self.size() * self.dtype().size() > CACHED_ON_GPU
+            && self.shape()[0] >= SHORTEST_COLUMN_BLOCK * FEWEST_BLOCKS
+            && !self.dtype().is_complex()
+    }
+
+    fn cached_bytes(&self) -> usize {
+        match self.device().is_host() {
+            true => CACHED_ON_HOST,
+            false => CACHED_ON_GPU,
+        }
+    }
+
+    /// The places of a stored array's extremes along its first axis. Only the first block of each
+    /// column that holds its extreme is read twice.
     fn search_best_block(&self, name: &str, op: ReduceOp) -> Result<Self> {
-        let (len, block) = (self.size(), BLOCK_BYTES / self.dtype().size());
-        let (all, last_start) = (Reduction::default(), (len - block) as isize);
-        let whole = self.slice_axis(0, ..(len - len % block) as isize)?;
-        let whole = whole.reshape_exactly(&[len / block, block])?;
+        let (len, down) = (self.shape()[0], Reduction::from(0));
+        let width = self.size() / len;
+        let block = (BLOCK_BYTES / self.dtype().size() / width).max(SHORTEST_COLUMN_BLOCK);
+        let extremes = |start: usize, count: usize| {
+            let rows = self.slice_axis(0, start as isize..(start + count * block) as isize)?;
+            (rows.reshape_exactly(&[count, block, width])?).extreme(op, &Reduction::from(1))
+        };
         // The last block overlaps the one before it, which wins any tie.
-        let last = self
-            .slice_axis(0, last_start..)?
-            .reshape_exactly(&[1, block])?;
-        let extremes = |blocks: Self| blocks.extreme(op, &Reduction::from(-1));
-        let extremes = concatenate(&[&extremes(whole)?, &extremes(last)?], 0)?;
-        let best = extremes.position_of(name, op, &all)?;
+        let extremes = concatenate(&[&extremes(0, len / block)?, &extremes(len - block, 1)?], 0)?;
+        let best = extremes.position_of(name, op, &down)?;
         let start = minimum(&multiply(&best, block)?, len - block)?;
-        let places = add(&positions(&[block], self.device())?, &start)?;
-        add(&gather(self, &places)?.position_of(name, op, &all)?, &start)
+        let within = positions(&[block, width], self.device())?;
+        let places = add(&within, &multiply(&start, width)?)?;
+        add(
+            &gather(self, &places)?.position_of(name, op, &down)?,
+            &start,
+        )
     }
 
     /// The extreme of each block of the last axis, with its place. Memory is read once for both.

@@ -13,7 +13,7 @@ use fusile_ir::{DType, Kind, Result, Scalar};
 
 pub use self::options::Reduction;
 use crate::primitives::{constant, reduce};
-use crate::{Array, Device, add, maximum, minimum, multiply, select};
+use crate::{Array, add, maximum, minimum, multiply, select};
 
 impl Array {
     /// The sum, added in a fixed tree-like order. Booleans and narrow integers widen to 64 bits.
@@ -78,11 +78,6 @@ impl Array {
     fn beside(&self, value: Scalar) -> Result<Self> {
         constant(value, &[], self.device())
     }
-}
-
-/// The bytes that a device can be expected to find in a cache when it reads them again.
-fn cached_bytes(device: Device) -> usize {
-    if device.is_host() { 1 << 20 } else { 32 << 20 }
 }
 
 /// The dtype that values of `dtype` are added in.

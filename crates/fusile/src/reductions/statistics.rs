@@ -2,7 +2,7 @@
 
 use fusile_ir::{DType, Result, ensure};
 
-use super::{Reduction, accumulator, cached_bytes};
+use super::{Reduction, accumulator};
 use crate::engine::is_all_of_a_buffer;
 use crate::{
     Array, add, bitwise_and, divide, full, isfinite, isinf, maximum, multiply, select, sqrt,
@@ -11,6 +11,9 @@ use crate::{
 
 /// A large array's variance is measured from the mean of one part in this many.
 const SAMPLED_SHARE: usize = 16;
+
+/// Up to this size, a second pass comes from a cache and costs less than the sample does.
+const CACHED_BYTES: usize = 32 << 20;
 
 impl Array {
     /// The mean. That of booleans or integers is float64.
@@ -78,7 +81,7 @@ impl Array {
         let suits = is_plain
             && matches!(self.dtype(), DType::Float32 | DType::Float64)
             && shape[first] >= SAMPLED_SHARE
-            && between_reads > cached_bytes(self.device())
+            && between_reads > CACHED_BYTES
             && is_all_of_a_buffer(self);
         let end = shape[first].div_ceil(SAMPLED_SHARE) as isize;
         suits
