@@ -148,6 +148,10 @@ def test_variances_of_arrays_beyond_the_caches_hold_for_any_data(dtype):
     got = np.asarray(fl.asarray(host).var(axis=0, ddof=1))
     np.testing.assert_allclose(got, want, rtol=128 * limits.eps, atol=limits.eps**1.5, strict=True)
 
+    filled = np.zeros(host.size, dtype)
+    filled[-2:] = limits.max
+    assert float(fl.asarray(filled).var()) == np.inf
+
     blocks = np.ascontiguousarray(host[1:, :5]).reshape(1000, 5, -1)
     blocks = np.concatenate([blocks, blocks])
     for axis in None, (0, 2):

@@ -108,3 +108,12 @@ def test_random_stencils_match_numpy(seed):
     fl.evaluate(*got)
     for own, expected in zip(got, program(np, *hosts), strict=True):
         same(own, expected)
+
+
+def test_a_search_over_shifts_stops_compiling():
+    host = np.random.default_rng(0).integers(0, 9, (144, 144)).astype("float32")
+    image, before = fl.asarray(host), fl.stats()["compiles"]
+    for y, x in np.ndindex(9, 9):
+        got, want = (a[4:132, 4:132] - a[y : y + 128, x : x + 128] for a in (image, host))
+        assert float(abs(got).sum()) == abs(want).sum()
+    assert fl.stats()["compiles"] - before <= 3

@@ -134,8 +134,8 @@ pub(crate) fn form(survey: &Survey<'_>, tasks: &Tasks) -> Vec<Group> {
     former.groups
 }
 
-/// Whether the first of `tasks` is a reduction, and one like it follows soon after a different one.
-/// The two can share a kernel only if the first waits, should the later one need that between.
+/// Whether `tasks` starts with reductions A, B and then one like A. If that one needs B, it can
+/// share a kernel with A only if A runs after B.
 fn has_later_sibling(tasks: &[Task]) -> bool {
     let is_reduction = |task: &&Task| matches!(task.action, Action::Reduce(..) | Action::Total(_));
     let is_like_first =

@@ -39,7 +39,7 @@ impl<'a> Border<'a> {
 
     /// Moves points from the interior to here: `skipped` of them, and then any that do not fill a
     /// whole run of `vector`.
-    pub fn widen(&mut self, axis: usize, skipped: usize, vector: usize) {
+    pub fn trim_interior(&mut self, axis: usize, skipped: usize, vector: usize) {
         let range = &mut self.ranges[axis];
         range.start += skipped;
         range.end -= range.len() % vector;

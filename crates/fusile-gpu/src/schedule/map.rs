@@ -13,6 +13,9 @@ const SHORTEST_LINE: usize = 192;
 /// Lines of this many points fill the device by themselves.
 const LONG_LINE: usize = 1 << 17;
 
+/// The most lines that one thread takes. Each number of them is compiled.
+const MOST_LINES: usize = 9;
+
 pub fn schedule(traffic: &Traffic, capabilities: &Capabilities) -> Schedule {
     let (extents, group) = (traffic.kernel.outer(), capabilities.group());
     let points: usize = extents.iter().product();
@@ -73,7 +76,7 @@ pub fn schedule(traffic: &Traffic, capabilities: &Capabilities) -> Schedule {
         None if length / vector >= SHORTEST_LINE && shares_lines(traffic, fast) => {
             // A thread takes all of the few lines if it can, so that memory delivers those once.
             let (count, most) = (points / length, traffic.affordable(32) / vector);
-            let slots = count.div_ceil(count.div_ceil(most.max(1)));
+            let slots = count.div_ceil(count.div_ceil(most.clamp(1, MOST_LINES)));
             let across = line.with_slots(vector, 1).with_threads(group);
             (across, lines.with_slots(1, slots))
         }

@@ -11,7 +11,10 @@ use super::{Schedule, Tiling};
 use crate::Capabilities;
 
 /// The farthest that a load may be from its leader, along each side of the block.
-const REACH: i64 = 4;
+const REACH: usize = 4;
+
+/// Each pattern is compiled. A lone pair of loads is more often a loop over shifts than a stencil.
+const FEWEST_FOLLOWERS: usize = 2;
 
 /// Shorter lines would give too much of themselves to the border.
 const SHORTEST_LINE: usize = 96;
@@ -46,7 +49,7 @@ pub fn schedule(border: &mut Border, capabilities: &Capabilities) -> Option<Sche
     let found = neighbours(&kernel, sides, |_| false);
     let follows = |&(value, own): &(Value, Neighbour)| own.leader != value;
     let followers = loads(&found).filter(follows).count();
-    if followers == 0 || length < SHORTEST_LINE || !is_along_lines {
+    if followers < FEWEST_FOLLOWERS || length < SHORTEST_LINE || !is_along_lines {
         return None;
     }
 
@@ -58,7 +61,7 @@ pub fn schedule(border: &mut Border, capabilities: &Capabilities) -> Option<Sche
     let slots = traffic.sharing(followers).affordable(wanted);
     let (skipped, vector) = vector(&kernel, sides, length, slots);
     let height = (slots / vector).min(if vector > 1 { 4 } else { 8 });
-    border.widen(across, skipped, vector);
+    border.trim_interior(across, skipped, vector);
 
     let (line, group) = (Tiling::of([across], None), capabilities.group());
     let others = (0..kernel.extents.len()).filter(|&axis| axis != across);
@@ -70,7 +73,7 @@ pub fn schedule(border: &mut Border, capabilities: &Capabilities) -> Option<Sche
         ),
         Some(down) => {
             let height = height.min(1 << (kernel.extents[down] / 8).max(1).ilog2());
-            border.widen(down, 0, height);
+            border.trim_interior(down, 0, height);
             let threads = widest_fit(length / vector, group.div_ceil(2));
             (
                 line.with_slots(vector, 1).with_threads(threads),
@@ -93,7 +96,10 @@ fn vector(kernel: &Kernel, sides: Sides, length: usize, slots: usize) -> (usize,
     );
     let longest = slots.min(1 << (length / 16).ilog2());
     let vector = (VECTOR_BYTES / element).min(longest);
-    let skipped = (-kernel.stores[0].index.offset).rem_euclid(vector as i64);
+    let stores = kernel.stores.iter().map(|store| &store.index);
+    let stores = stores.filter(|index| index.strides[across] != 0);
+    let first = stores.clone().next().map_or(0, |index| index.offset);
+    let skipped = (-first).rem_euclid(vector as i64);
     let steps_evenly = |index: &Linear| {
         let mut strides = index.strides.iter().enumerate();
         strides.all(|(axis, stride)| axis == across || stride % vector as i64 == 0)
@@ -101,9 +107,7 @@ fn vector(kernel: &Kernel, sides: Sides, length: usize, slots: usize) -> (usize,
     let is_aligned = |index: &Linear| (index.offset + skipped) % vector as i64 == 0;
     let found = neighbours(kernel, sides, is_aligned);
     let leaders = loads(&found).filter_map(|(_, own)| line_read(kernel, own.leader, across));
-    let stores = kernel.stores.iter().map(|store| &store.index);
-    let mut moving =
-        (leaders.map(|(_, index)| index)).chain(stores.filter(|index| index.strides[across] != 0));
+    let mut moving = leaders.map(|(_, index)| index).chain(stores);
     match moving.all(|index| is_aligned(index) && steps_evenly(index)) {
         true => (skipped as usize, vector),
         false => (0, (WORD_BYTES / element).clamp(1, vector)),
@@ -137,10 +141,11 @@ fn neighbours(
     let read = |value| Some((value, line_read(kernel, value, sides.across)?));
     let mut reads: Vec<_> = (0..kernel.code.len() as Value).filter_map(read).collect();
     reads.sort_by_key(|(_, (_, index))| !preferred(index));
+    let reach = REACH.min(reads.len().saturating_sub(1)) as i64;
     let (mut found, mut leaders) = (vec![None; kernel.code.len()], Vec::new());
     for (value, (buffer, index)) in reads {
         let follow = |&(leader, theirs, from): &(Value, u32, &Linear)| {
-            let shift = shift(from, index, sides).filter(|_| theirs == buffer)?;
+            let shift = shift(from, index, sides, reach).filter(|_| theirs == buffer)?;
             Some(Neighbour { leader, shift })
         };
         let own = leaders.iter().find_map(follow).unwrap_or_else(|| {
@@ -156,9 +161,9 @@ fn neighbours(
 }
 
 /// The shortest way to move a point so that `from` gives there what `to` gives at the point.
-fn shift(from: &Linear, to: &Linear, sides: Sides) -> Option<[i64; 2]> {
+fn shift(from: &Linear, to: &Linear, sides: Sides, reach: i64) -> Option<[i64; 2]> {
     let line = sides.down.map_or(0, |axis| from.strides[axis]);
-    let ways = (-REACH..=REACH).map(|down| [to.offset - from.offset - down * line, down]);
-    ways.filter(|[across, _]| across.abs() <= REACH && from.strides == to.strides)
+    let ways = (-reach..=reach).map(|down| [to.offset - from.offset - down * line, down]);
+    ways.filter(|[across, _]| across.abs() <= reach && from.strides == to.strides)
         .min_by_key(|[across, down]| across.abs() + down.abs())
 }

@@ -140,7 +140,7 @@ fn odd_view(dtype: DType) -> Case {
     case
 }
 
-/// Some elements of a vector, and some with its last one moved to the front.
+/// A vector mixed with itself rolled one way, and the vector moved the other way.
 fn rolled(dtype: DType) -> Case {
     let length = 5000;
     let mut case = Case::new(&format!("{dtype} roll"), &[length], &[]);
@@ -154,6 +154,10 @@ fn rolled(dtype: DType) -> Case {
         case.input(Bool, case.elements()),
     );
     let mixed = select(&mut case, chosen, own, rolled);
+    let next = case.load_within(x, linear(1, &[1]), region(0, 0, length - 1));
+    let has_next = case.push(Bool, Expr::Within(region(0, 0, length - 1)));
+    let ahead = select(&mut case, has_next, next, own);
+    case.output(ahead, case.elements());
     store_with_total(&mut case, mixed);
     case
 }

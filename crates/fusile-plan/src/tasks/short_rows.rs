@@ -40,7 +40,7 @@ impl Chooser<'_> {
                 && self.feeds_its_rows(id, &self.readers[owner as usize])
         };
         let inputs = &survey.formulas[id as usize].inputs;
-        inputs.iter().any(is_computed) && self.feeds_its_rows(id, terms)
+        (inputs.iter().any(is_computed) && self.feeds_its_rows(id, terms))
             || terms.iter().any(passes_it_on)
     }
 }

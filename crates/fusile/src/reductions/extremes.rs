@@ -5,7 +5,7 @@
 use fusile_ir::kernel::ReduceOp;
 use fusile_ir::{DType, Func, Result, Shape, ShapeText, ensure};
 
-use super::{Reduction, combine};
+use super::{LAST_CACHE_BYTES, Reduction, combine};
 use crate::engine::is_all_of_a_buffer;
 use crate::primitives::{gather, map, positions};
 use crate::{
@@ -13,9 +13,8 @@ use crate::{
     multiply, select, subtract,
 };
 
-/// The bytes that a device can be expected to find in a cache when it reads them again.
+/// The bytes that one core can be expected to find in its own cache when it reads them again.
 const CACHED_ON_HOST: usize = 1 << 20;
-const CACHED_ON_GPU: usize = 32 << 20;
 
 /// The bytes of a block that is searched for its extreme while it is in registers or the L1 cache.
 const BLOCK_BYTES: usize = 16 << 10;
@@ -149,7 +148,7 @@ impl Array {
     }
 
     fn has_long_columns(&self) -> bool {
-        self.size() * self.dtype().size() > CACHED_ON_GPU
+        self.size() * self.dtype().size() > LAST_CACHE_BYTES
             && self.shape()[0] >= SHORTEST_COLUMN_BLOCK * FEWEST_BLOCKS
             && !self.dtype().is_complex()
     }
@@ -157,7 +156,7 @@ impl Array {
     fn cached_bytes(&self) -> usize {
         match self.device().is_host() {
             true => CACHED_ON_HOST,
-            false => CACHED_ON_GPU,
+            false => LAST_CACHE_BYTES,
         }
     }
 

@@ -15,6 +15,9 @@ pub use self::options::Reduction;
 use crate::primitives::{constant, reduce};
 use crate::{Array, add, maximum, minimum, multiply, select};
 
+/// About the size of a GPU's or a CPU's largest cache. Past it, a second pass reads memory again.
+const LAST_CACHE_BYTES: usize = 32 << 20;
+
 impl Array {
     /// The sum, added in a fixed tree-like order. Booleans and narrow integers widen to 64 bits.
     pub fn sum<'a>(&self, over: impl Into<Reduction<'a>>) -> Result<Self> {

@@ -2,18 +2,12 @@
 
 use fusile_ir::{DType, Result, ensure};
 
-use super::{Reduction, accumulator};
+use super::{LAST_CACHE_BYTES, Reduction, accumulator};
 use crate::engine::is_all_of_a_buffer;
-use crate::{
-    Array, add, bitwise_and, divide, full, isfinite, isinf, maximum, multiply, select, sqrt,
-    square, subtract,
-};
+use crate::{Array, add, divide, full, isinf, maximum, multiply, select, sqrt, square, subtract};
 
 /// A large array's variance is measured from the mean of one part in this many.
 const SAMPLED_SHARE: usize = 16;
-
-/// Up to this size, a second pass comes from a cache and costs less than the sample does.
-const CACHED_BYTES: usize = 32 << 20;
 
 impl Array {
     /// The mean. That of booleans or integers is float64.
@@ -81,7 +75,7 @@ impl Array {
         let suits = is_plain
             && matches!(self.dtype(), DType::Float32 | DType::Float64)
             && shape[first] >= SAMPLED_SHARE
-            && between_reads > CACHED_BYTES
+            && between_reads > LAST_CACHE_BYTES
             && is_all_of_a_buffer(self);
         let end = shape[first].div_ceil(SAMPLED_SHARE) as isize;
         suits
@@ -108,13 +102,11 @@ impl Array {
         );
         let extent = over.extent(name, self)? as f64;
         let correction = multiply(&total, &divide(&total, extent)?)?;
-        // Squares that overflow must not cancel to NaN, nor rounding leave less than zero.
-        let overflows = bitwise_and(&isinf(&squares)?, &isfinite(&total)?)?;
         let corrected = maximum(&subtract(&squares, &correction)?, 0)?;
-        divide(
-            &select(&overflows, &squares, &corrected)?,
-            (extent - ddof).max(0.0),
-        )
+        // Squares that overflow must not cancel: only an element that is not finite gives NaN.
+        let infinite = add(&squares, &subtract(self, self)?.sum(over.plain())?)?;
+        let sum = select(&isinf(&squares)?, &infinite, &corrected)?;
+        divide(&sum, (extent - ddof).max(0.0))
     }
 
     /// The sum in `dtype`, over the number of elements less `ddof`, not yet rounded to float16.
