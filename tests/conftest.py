@@ -38,7 +38,7 @@ def run(tmp_path):
         script = Path(tempfile.mkdtemp(dir=tmp_path), "script.py")
         script.write_text("import numpy as np, fusile as fl" + textwrap.dedent(source))
         environment = os.environ | {name: str(value) for name, value in settings.items()}
-        command = [sys.executable, script]
+        command = [sys.executable, "-X", "faulthandler", script]
         done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
         assert done.returncode == 0, done.stderr
         assert "panicked" not in done.stderr

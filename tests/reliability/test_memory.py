@@ -70,6 +70,7 @@ def test_a_working_set_of_twice_the_limit_finishes(run):
 
 
 @on_a_gpu
+@pytest.mark.usual_budgets
 def test_what_cannot_fit_even_alone_is_refused_and_spilled_arrays_survive(run):
     source = """
     try:

@@ -44,6 +44,8 @@ struct Batches {
 
 pub struct Queue {
     queue: CommandQueue,
+    /// OpenCL lets threads queue commands at the same time, but not every driver survives that.
+    entrance: Mutex<()>,
     batches: Mutex<Batches>,
 }
 
@@ -52,14 +54,25 @@ impl Queue {
         Ok(Self {
             #[allow(deprecated, reason = "its successor needs OpenCL 2")]
             queue: CommandQueue::create_default(context, 0)?,
+            entrance: Mutex::default(),
             batches: Mutex::default(),
         })
     }
 
     /// Queues a command and sends it off: some drivers would hold it back until the next wait.
-    pub fn send(&self, command: impl Command) -> Result<(), ClError> {
+    fn enqueue(&self, command: impl Command) -> Result<Event, ClError> {
+        let _alone = self.entrance.lock();
         let event = Event(command(self.queue.get())?);
-        self.queue.flush()?;
+        match self.queue.flush() {
+            Ok(()) => Ok(event),
+            // The command may still be using the caller's memory.
+            Err(cause) => event.wait().and(Err(cause)),
+        }
+    }
+
+    /// Queues a command, and waits only if too many are unfinished.
+    pub fn send(&self, command: impl Command) -> Result<(), ClError> {
+        let event = self.enqueue(command)?;
         let mut batches = self.batches.lock();
         batches.sent += 1;
         if !batches.sent.is_multiple_of(BATCH) {
@@ -70,7 +83,7 @@ impl Queue {
 
     /// Queues a command and waits for it.
     pub fn run(&self, command: impl Command) -> Result<(), ClError> {
-        Event(command(self.queue.get())?).wait()
+        self.enqueue(command)?.wait()
     }
 
     /// Waits for the commands that are queued by now.
