@@ -2,8 +2,8 @@
 
 use fusile_ir::kernel::{Expr, Value};
 
+use super::Emitter;
 use super::points::Slot;
-use super::{CType, Emitter};
 use crate::schedule::{Dim, Neighbour};
 use crate::signature::Parameter;
 
@@ -70,10 +70,7 @@ impl Emitter<'_> {
             let stride = self.parameter(Parameter::Stride { map, axis });
             position += &format!(" + {down} * {stride}");
         }
-        let ctype = match fetch.length {
-            1 => CType(leader.dtype).to_string(),
-            length => self.access_type(leader.dtype, length),
-        };
+        let ctype = self.access_type(leader.dtype, fetch.length);
         let place = format!("*(GLOBAL {ctype} *)(buffer{buffer} + ({position}) + {across})");
         let name = self.temporary(ctype, &place);
         self.fetched.insert(fetch, name.clone());

@@ -180,7 +180,9 @@ impl<'a> Arrangement<'a> {
         let stencil = (border.as_mut()).and_then(|border| stencil::schedule(border, capabilities));
         // A stencil keeps even an empty border, so that its code serves every size.
         let border = border.filter(|border| stencil.is_some() || border.points_from(0) > 0);
-        let kernel = (border.as_ref()).map_or(Cow::Borrowed(whole), |x| Cow::Owned(x.interior()));
+        let (interior, stencil) = stencil.unzip();
+        let interior = interior.or_else(|| border.as_ref().map(Border::interior));
+        let kernel = interior.map_or(Cow::Borrowed(whole), Cow::Owned);
 
         let traffic = Traffic::new(&kernel);
         let mut schedule = stencil.unwrap_or_else(|| match kernel.passes() {

@@ -37,8 +37,9 @@ struct Sides {
     down: Option<usize>,
 }
 
-/// None unless some loads are neighbours. Otherwise `border` takes the points that fill no block.
-pub fn schedule(border: &mut Border, capabilities: &Capabilities) -> Option<Schedule> {
+/// None unless some loads are neighbours. Otherwise `border` takes the points that fill no block,
+/// and the schedule comes with the interior that is left.
+pub fn schedule(border: &mut Border, capabilities: &Capabilities) -> Option<(Kernel, Schedule)> {
     let kernel = border.interior();
     let traffic = Traffic::new(&kernel);
     let across = traffic.leading_axis(|_| true)?;
@@ -58,8 +59,9 @@ pub fn schedule(border: &mut Border, capabilities: &Capabilities) -> Option<Sche
         .map(|(value, _)| kernel.code[value as usize].dtype.size())
         .sum();
     let wanted = (BLOCK_BYTES / bytes).clamp(4, 32);
+    let element = traffic.element_bytes(across);
     let slots = traffic.sharing(followers).affordable(wanted);
-    let (skipped, vector) = vector(&kernel, sides, length, slots);
+    let (skipped, vector) = vector(&kernel, sides, element, slots);
     let height = (slots / vector).min(if vector > 1 { 4 } else { 8 });
     border.trim_interior(across, skipped, vector);
 
@@ -82,18 +84,17 @@ pub fn schedule(border: &mut Border, capabilities: &Capabilities) -> Option<Sche
         }
     };
     let is_aligned = |index: &Linear| index.offset % vector as i64 == 0;
-    Some(Schedule {
-        neighbours: neighbours(&border.interior(), sides, is_aligned),
+    let interior = border.interior();
+    let schedule = Schedule {
+        neighbours: neighbours(&interior, sides, is_aligned),
         ..Schedule::new(line, lines, Tiling::of([], None))
-    })
+    };
+    Some((interior, schedule))
 }
 
 /// How many points to pass over at the start of each line, and how many a thread then takes at once.
-fn vector(kernel: &Kernel, sides: Sides, length: usize, slots: usize) -> (usize, usize) {
-    let (across, element) = (
-        sides.across,
-        Traffic::new(kernel).element_bytes(sides.across),
-    );
+fn vector(kernel: &Kernel, sides: Sides, element: usize, slots: usize) -> (usize, usize) {
+    let (across, length) = (sides.across, kernel.extents[sides.across]);
     let longest = slots.min(1 << (length / 16).ilog2());
     let vector = (VECTOR_BYTES / element).min(longest);
     let stores = kernel.stores.iter().map(|store| &store.index);

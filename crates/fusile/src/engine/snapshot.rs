@@ -12,7 +12,6 @@ use super::profile::is_profiling;
 const USUAL_NODES: usize = 64;
 
 /// A program, and what ties its nodes to the graph.
-#[derive(Default)]
 pub(super) struct Snapshot {
     pub program: Program,
     /// For each of the program's nodes, its place in the graph.
