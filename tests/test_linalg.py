@@ -169,6 +169,27 @@ def test_extreme_magnitudes_neither_overflow_nor_vanish(scale):
         close(abs(got / scale), abs(getattr(np.linalg, name)(a, **options)))
 
 
+def tridiagonal(diagonal, beside):
+    return np.diag(np.asarray(diagonal, float)) + np.diag(beside, -1)
+
+
+HARD_SPECTRA = {
+    "zero": np.zeros((9, 9)),
+    "one_repeated": np.ones((40, 40)),
+    "zero_diagonal": tridiagonal(np.zeros(41), np.ones(40)),
+    "near_pairs": tridiagonal(abs(np.arange(-20, 21)), np.ones(40)),
+    "glued": tridiagonal(np.tile(abs(np.arange(-5, 6)), 6), np.tile([1] * 10 + [1e-9], 6)[:-1]),
+    "rising": tridiagonal(10.0 ** np.arange(-290, 1, 10), 10.0 ** np.arange(-286, 0, 10)),
+    "falling": tridiagonal(10.0 ** -np.arange(0, 291, 10), 10.0 ** -np.arange(6, 290, 10)),
+    "tiny_pivot": tridiagonal([1e-160, 1, 0, 0], [1, 1e-3, 1e-158]),
+}
+
+
+@pytest.mark.parametrize("name", HARD_SPECTRA)
+def test_eigenvalues_of_matrices_that_converge_badly(name):
+    check("eigvalsh", HARD_SPECTRA[name])
+
+
 def test_bad_matrices_are_refused():
     refuse(lambda xp, a: xp.linalg.inv(a), noise((2, 3)), match=r"square.*\(2, 3\)")
     refuse(lambda xp, a: xp.linalg.det(a), noise(3), match="2 axes")

@@ -4,10 +4,15 @@
 //! crate that depends on nothing else of fusile's. Large matrices use the current rayon pool.
 #![forbid(unsafe_code)]
 
+mod tridiagonal;
+
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::evd::tridiag::{tridiag_in_place, tridiag_in_place_scratch};
 use faer::linalg::solvers::Solve;
 use faer::traits::ComplexField;
-use faer::traits::math_utils::{conj, neg, one, real, zero};
-use faer::{MatRef, Side};
+use faer::traits::math_utils::{abs2, conj, neg, one, real, zero};
+use faer::{Mat, MatMut, MatRef, Side, get_global_parallelism};
 use num_complex::Complex;
 
 /// A matrix in C order. A complex one has each element's two parts side by side, as do those of
@@ -54,6 +59,9 @@ methods! {
     svd(values: &mut [f64], u: &mut [f64], vh: &mut [f64]);
 }
 
+/// faer works in column order. A strip of this many rows uses whole cache lines in either order.
+const STRIP: usize = 8;
+
 trait Number: ComplexField<Real = f64> + bytemuck::Pod {}
 impl Number for f64 {}
 impl Number for Complex<f64> {}
@@ -72,8 +80,6 @@ fn fill<T: Number>(target: &mut [f64], elements: impl Iterator<Item = T>) {
 
 /// Writes `matrix` in C order, and zeros after it.
 fn fill_rows<T: Number>(target: &mut [f64], matrix: MatRef<'_, T>) {
-    // faer's results are in column order, so a strip of rows uses whole cache lines of both.
-    const STRIP: usize = 8;
     let (target, columns): (&mut [T], _) = (bytemuck::cast_slice_mut(target), matrix.ncols());
     let (own, rest) = target.split_at_mut(matrix.nrows() * columns);
     for (number, strip) in own.chunks_mut(STRIP * columns.max(1)).enumerate() {
@@ -119,8 +125,32 @@ fn pivots<T: Number>(a: MatRef<'_, T>, pivots: &mut [f64]) -> Option<()> {
 }
 
 fn cholesky<T: Number>(a: MatRef<'_, T>, lower: &mut [f64]) -> Option<()> {
-    fill_rows(lower, a.llt(Side::Lower).ok()?.L());
+    // faer factors columns, so the result's upper triangle serves as its lower one.
+    let (n, threads) = (a.nrows(), get_global_parallelism());
+    let lower: &mut [T] = bytemuck::cast_slice_mut(lower);
+    for_lower_triangle(n, |i, j| lower[j * n + i] = a[(i, j)]);
+    let scratch = cholesky_in_place_scratch::<T>(n, threads, Default::default());
+    cholesky_in_place(
+        MatMut::from_column_major_slice_mut(lower, n, n),
+        Default::default(),
+        threads,
+        MemStack::new(&mut MemBuffer::new(scratch)),
+        Default::default(),
+    )
+    .ok()?;
+    for_lower_triangle(n, |i, j| {
+        lower[i * n + j] = std::mem::replace(&mut lower[j * n + i], zero());
+    });
     Some(())
+}
+
+/// Visits each row and column on or below the diagonal, in strips that suit a transposition.
+#[inline(always)]
+fn for_lower_triangle(n: usize, mut visit: impl FnMut(usize, usize)) {
+    for top in (0..n).step_by(STRIP) {
+        let bottom = n.min(top + STRIP);
+        (0..bottom).for_each(|j| (top.max(j)..bottom).for_each(|i| visit(i, j)));
+    }
 }
 
 fn qr<T: Number>(a: MatRef<'_, T>, q: &mut [f64], r: &mut [f64]) -> Option<()> {
@@ -140,16 +170,29 @@ fn qr<T: Number>(a: MatRef<'_, T>, q: &mut [f64], r: &mut [f64]) -> Option<()> {
 
 fn eigh<T: Number>(a: MatRef<'_, T>, values: &mut [f64], vectors: &mut [f64]) -> Option<()> {
     if vectors.is_empty() {
-        fill(
-            values,
-            a.self_adjoint_eigenvalues(Side::Lower).ok()?.into_iter(),
-        );
-    } else {
-        let pairs = a.self_adjoint_eigen(Side::Lower).ok()?;
-        fill(values, pairs.S().column_vector().iter().map(real));
-        fill_rows(vectors, pairs.U());
+        return hermitian_eigenvalues(a, values);
     }
+    let pairs = a.self_adjoint_eigen(Side::Lower).ok()?;
+    fill(values, pairs.S().column_vector().iter().map(real));
+    fill_rows(vectors, pairs.U());
     Some(())
+}
+
+fn hermitian_eigenvalues<T: Number>(a: MatRef<'_, T>, values: &mut [f64]) -> Option<()> {
+    let (n, threads) = (a.nrows(), get_global_parallelism());
+    let mut reduced = Mat::zeros(n, n);
+    reduced.copy_from_triangular_lower(a);
+    let scratch = tridiag_in_place_scratch::<T>(n, threads, Default::default());
+    tridiag_in_place(
+        reduced.as_mut(),
+        Mat::zeros(1, n - 1).as_mut(),
+        threads,
+        MemStack::new(&mut MemBuffer::new(scratch)),
+        Default::default(),
+    );
+    fill(values, (0..n).map(|i| real(&reduced[(i, i)])));
+    let mut squares: Vec<f64> = (1..n).map(|i| abs2(&reduced[(i, i - 1)])).collect();
+    tridiagonal::eigenvalues(values, &mut squares)
 }
 
 fn eig<T: Number>(a: MatRef<'_, T>, values: &mut [f64], vectors: &mut [f64]) -> Option<()> {
