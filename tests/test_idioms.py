@@ -67,6 +67,21 @@ def test_extremes_of_large_arrays_along_any_axis(shape):
         agree(lambda xp, x, a=axis: (x.argmax(a), abs(x.T - 9).argmin(a, keepdims=True)), x)
 
 
+@pytest.mark.parametrize("dtype", some("float32", "float64", "float16"))
+@pytest.mark.parametrize("n", some(65, 17, 31, 32, 33, 63, 64, 200, 1000))
+def test_each_rows_first_extreme_is_found_wherever_it_lies(n, dtype):
+    def both(xp, x):
+        return x.argmax(1), (-x).argmin(1)
+
+    later_too = np.triu(np.ones((n, n), dtype))
+    for x in np.eye(n, dtype=dtype), later_too:
+        agree(both, x)
+        agree(both, np.where(x, np.nan, later_too[::-1]))
+        agree(both, np.where(x, np.inf, -np.inf).astype(dtype))
+        agree(both, np.where(x, -0.0, 0.0).astype(dtype))
+        agree(lambda xp, x: (x - x.max(1, keepdims=True)).argmax(1) + x.argmax(1), x)
+
+
 @pytest.mark.parametrize("otherwise", [-1, 20_000, 10**6])
 def test_a_minimum_of_positions_that_is_no_search(otherwise):
     positions = np.arange(100_000)

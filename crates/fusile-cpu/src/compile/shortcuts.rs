@@ -9,7 +9,7 @@ use super::idioms::{Entries, Idiom, RowProducts};
 use super::reduce::Reduction;
 use crate::grid::Span;
 use crate::program::{Action, Place, Position, RowProductsStep, Slot};
-use crate::vector::{self, division, gather, lines, moves, search};
+use crate::vector::{self, division, extremes, gather, lines, moves, search};
 
 impl RowProducts {
     /// The kernel without its segments. An index map along the rows and columns holds the place of
@@ -62,13 +62,15 @@ impl Builder<'_> {
     }
 
     /// The step for a [`FirstMatch`](super::idioms::FirstMatch), if the positions count along the
-    /// tile's lines. `equality` starts with the dtype that is compared.
+    /// tile's lines. `equality` starts with the dtype that is compared. If what is wanted is each
+    /// line's own `extreme`, the step finds that too.
     pub fn search(
         &mut self,
         reduction: Reduction,
         index: &Linear,
         condition: Slot,
         equality: Option<(DType, Slot, Slot)>,
+        extreme: Option<ReduceOp>,
         otherwise: Slot,
     ) -> Result<Option<Slot>> {
         let Reduction { from, to, .. } = reduction;
@@ -92,7 +94,11 @@ impl Builder<'_> {
             self.push(start, DType::Int64, Span::Single, &[], index.axes()),
             otherwise,
         ];
-        let action = Action::FoldRuns(supported(search::first_match(dtype))?, from);
+        let routine = match extreme {
+            Some(op) => extremes::first_extreme(op, dtype),
+            None => search::first_match(dtype),
+        };
+        let action = Action::FoldRuns(supported(routine)?, from);
         Ok(Some(self.push(action, DType::Int64, to, &inputs, u64::MAX)))
     }
 

@@ -51,6 +51,7 @@ pub(crate) use inlined;
 pub mod arithmetic;
 pub mod cast;
 pub mod division;
+pub mod extremes;
 mod float;
 pub mod fold;
 pub mod gather;

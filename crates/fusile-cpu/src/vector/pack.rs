@@ -42,6 +42,20 @@ pub trait Packed: Real + Pod {
         rest: Self::Pack<S>,
     ) -> Self::Pack<S>;
 
+    /// The [`op::MINIMUM`] or [`op::MAXIMUM`] in one instruction, which is arbitrary for a NaN.
+    fn better<S: Simd, const OP: u8>(simd: S, a: Self::Pack<S>, b: Self::Pack<S>) -> Self::Pack<S>;
+
+    /// `yes` where the first of `rivals` is strictly [`better`](Self::better), and `no` elsewhere.
+    fn if_better<S: Simd, const OP: u8>(
+        simd: S,
+        rivals: [Self::Pack<S>; 2],
+        yes: Self::Pack<S>,
+        no: Self::Pack<S>,
+    ) -> Self::Pack<S>;
+
+    /// The sum of the lanes in any order, or the [`better`](Self::better) of them all.
+    fn fold_lanes<S: Simd, const OP: u8>(simd: S, pack: Self::Pack<S>) -> Self;
+
     /// The lanes in a pack.
     #[inline(always)]
     fn lanes<S: Simd>(_simd: S) -> usize {
@@ -66,7 +80,7 @@ pub trait Packed: Real + Pod {
 }
 
 macro_rules! packed {
-    ($float:ty, $pack:ident: $splat:ident $add:ident $sub:ident $mul:ident $div:ident $equal:ident $greater:ident $select:ident) => {
+    ($float:ty, $pack:ident: $splat:ident $add:ident $sub:ident $mul:ident $div:ident $equal:ident $greater:ident $select:ident, $min:ident $max:ident $sum:ident $least:ident $greatest:ident) => {
         impl Packed for $float {
             type Pack<S: Simd> = S::$pack;
 
@@ -100,6 +114,35 @@ macro_rules! packed {
             }
 
             #[inline(always)]
+            fn better<S: Simd, const OP: u8>(simd: S, a: S::$pack, b: S::$pack) -> S::$pack {
+                if OP == op::MINIMUM {
+                    simd.$min(a, b)
+                } else {
+                    simd.$max(a, b)
+                }
+            }
+
+            #[inline(always)]
+            fn if_better<S: Simd, const OP: u8>(
+                simd: S,
+                [a, b]: [S::$pack; 2],
+                yes: S::$pack,
+                no: S::$pack,
+            ) -> S::$pack {
+                let (high, low) = if OP == op::MAXIMUM { (a, b) } else { (b, a) };
+                simd.$select(simd.$greater(high, low), yes, no)
+            }
+
+            #[inline(always)]
+            fn fold_lanes<S: Simd, const OP: u8>(simd: S, pack: S::$pack) -> Self {
+                match OP {
+                    op::MINIMUM => simd.$least(pack),
+                    op::MAXIMUM => simd.$greatest(pack),
+                    _ => simd.$sum(pack),
+                }
+            }
+
+            #[inline(always)]
             fn apply<S: Simd, const OP: u8>(simd: S, a: S::$pack, b: S::$pack) -> S::$pack {
                 match OP {
                     op::ADD => simd.$add(a, b),
@@ -120,8 +163,10 @@ macro_rules! packed {
     };
 }
 
-packed!(f32, f32s: splat_f32s add_f32s sub_f32s mul_f32s div_f32s equal_f32s greater_than_f32s select_f32s);
-packed!(f64, f64s: splat_f64s add_f64s sub_f64s mul_f64s div_f64s equal_f64s greater_than_f64s select_f64s);
+packed!(f32, f32s: splat_f32s add_f32s sub_f32s mul_f32s div_f32s equal_f32s greater_than_f32s select_f32s,
+    min_f32s max_f32s reduce_sum_f32s reduce_min_f32s reduce_max_f32s);
+packed!(f64, f64s: splat_f64s add_f64s sub_f64s mul_f64s div_f64s equal_f64s greater_than_f64s select_f64s,
+    min_f64s max_f64s reduce_sum_f64s reduce_min_f64s reduce_max_f64s);
 
 /// A loop over packs.
 pub trait PackLoop: Sized {

@@ -10,10 +10,9 @@ use super::moves::Runs;
 /// The values that are tested at a time.
 const BLOCK: usize = 32;
 
-/// The position of the first value that matches. No branch depends on a single value.
+/// The position of the first of at most 64 values that matches, without a branch.
 #[inline(always)]
-fn position<T: Copy>(values: &[T], matches: impl Fn(T) -> bool) -> Option<usize> {
-    let (blocks, rest) = values.as_chunks::<BLOCK>();
+pub(super) fn first_in_block<T: Copy>(block: &[T], matches: impl Fn(T) -> bool) -> Option<usize> {
     let bits_of = inlined!(|few: &[T]| {
         let lanes = few.iter().enumerate();
         lanes.fold(0, |bits, (lane, &value)| {
@@ -21,24 +20,28 @@ fn position<T: Copy>(values: &[T], matches: impl Fn(T) -> bool) -> Option<usize>
         })
     });
     // In eights, since the compiler's own vector loop would leave all of a short row to its tail.
-    let first_in = inlined!(|block: &[T]| {
-        let (eights, rest) = block.as_chunks::<8>();
-        let mut bits = bits_of(rest).unbounded_shl(8 * eights.len() as u32);
-        for (number, eight) in eights.iter().enumerate() {
-            bits |= bits_of(eight) << (8 * number);
-        }
-        (bits != 0).then_some(bits.trailing_zeros() as usize)
-    });
+    let (eights, rest) = block.as_chunks::<8>();
+    let mut bits = u64::from(bits_of(rest)).unbounded_shl(8 * eights.len() as u32);
+    for (number, eight) in eights.iter().enumerate() {
+        bits |= u64::from(bits_of(eight)) << (8 * number);
+    }
+    (bits != 0).then_some(bits.trailing_zeros() as usize)
+}
+
+/// The position of the first value that matches. No branch depends on a single value.
+#[inline(always)]
+fn position<T: Copy>(values: &[T], matches: impl Fn(T) -> bool + Copy) -> Option<usize> {
+    let (blocks, rest) = values.as_chunks::<BLOCK>();
     for (number, block) in blocks.iter().enumerate() {
         let mut found = false;
         for &value in block {
             found |= matches(value);
         }
         if found {
-            return first_in(block).map(|lane| number * BLOCK + lane);
+            return first_in_block(block, matches).map(|lane| number * BLOCK + lane);
         }
     }
-    first_in(rest).map(|lane| blocks.len() * BLOCK + lane)
+    first_in_block(rest, matches).map(|lane| blocks.len() * BLOCK + lane)
 }
 
 /// Whether any of the flags differs from `usual`.
@@ -64,27 +67,48 @@ pub fn first_match(dtype: DType) -> Option<Routine<Runs>> {
     }
 }
 
+#[inline(always)]
+fn is_nan<T: PartialOrd>(value: T) -> bool {
+    value.partial_cmp(&value).is_none()
+}
+
 fn first_of<T: Copy + PartialOrd>() -> Routine<Runs> {
     Routine::vectorized(inlined!(|runs: &Runs| {
-        let [values, wanted, start, otherwise] = runs.inputs;
-        // SAFETY: by the conditions of `Runs`.
-        unsafe {
-            let (start, otherwise) = (*start.cast::<i64>(), *otherwise.cast::<i64>());
-            runs.for_each(inlined!(|number, run: std::ops::Range<usize>| {
-                let wanted = *wanted.cast::<T>().add(number);
-                let is_nan = inlined!(|value: T| value.partial_cmp(&value).is_none());
-                // One comparison, which holds for an equal value or a NaN.
-                let is_level = inlined!(|value: T| !((value < wanted) | (value > wanted)));
-                let matches = |value| is_nan(value) || value == wanted;
-                let run = slice::from_raw_parts(values.cast::<T>().add(run.start), run.len());
-                let first = match is_nan(wanted) {
-                    true => position(run, is_nan),
-                    false => position(run, is_level),
-                };
-                let first = first.map(|i| start.wrapping_add(i as i64));
-                let wins = |&first: &i64| first <= otherwise || run.iter().all(|&v| matches(v));
-                *runs.out.cast::<i64>().add(number) = first.filter(wins).unwrap_or(otherwise);
-            }));
-        }
+        let find = inlined!(|number, run: &[T]| {
+            // SAFETY: by the conditions of `Runs`.
+            let wanted = unsafe { *runs.inputs[1].cast::<T>().add(number) };
+            // One comparison, which holds for an equal value or a NaN.
+            let is_level = inlined!(|value: T| !((value < wanted) | (value > wanted)));
+            match is_nan(wanted) {
+                true => (position(run, is_nan), wanted),
+                false => (position(run, is_level), wanted),
+            }
+        });
+        // SAFETY: the same.
+        unsafe { write_places(runs, find) }
     }))
+}
+
+/// Writes each run's result for [`first_match`]. `find` gives a run's first match, and what was wanted.
+///
+/// # Safety
+/// `runs` meets the conditions of its type.
+#[inline(always)]
+pub(super) unsafe fn write_places<T: Copy + PartialOrd>(
+    runs: &Runs,
+    find: impl Fn(usize, &[T]) -> (Option<usize>, T),
+) {
+    let [values, _, start, otherwise] = runs.inputs;
+    // SAFETY: by this function's conditions.
+    unsafe {
+        let (start, otherwise) = (*start.cast::<i64>(), *otherwise.cast::<i64>());
+        runs.for_each(inlined!(|number, run: std::ops::Range<usize>| {
+            let run = slice::from_raw_parts(values.cast::<T>().add(run.start), run.len());
+            let (first, wanted) = find(number, run);
+            let matches = |&value: &T| is_nan(value) || value == wanted;
+            let first = first.map(|i| start.wrapping_add(i as i64));
+            let wins = |&first: &i64| first <= otherwise || run.iter().all(matches);
+            *runs.out.cast::<i64>().add(number) = first.filter(wins).unwrap_or(otherwise);
+        }));
+    }
 }

@@ -2,7 +2,7 @@
 
 mod reductions;
 
-use fusile_ir::kernel::{Expr, Kernel, Level, Store, UnaryOp, Value, ValueFacts};
+use fusile_ir::kernel::{Expr, Kernel, Level, ReduceOp, Store, UnaryOp, Value, ValueFacts};
 use fusile_ir::{DType, Linear, Result};
 
 use super::builder::Builder;
@@ -43,6 +43,7 @@ pub fn schedule(
         slots: vec![PENDING; kernel.code.len()],
         readers: readers(kernel),
         kept: Vec::new(),
+        located: Vec::new(),
         accumulators: Vec::new(),
         moving_rows: grid.moving(outer.clone()),
         moving_points: grid.moving(outer.start..inner.end),
@@ -51,6 +52,7 @@ pub fn schedule(
         room_to_keep: if tasks.chunks == 1 { KEPT_BYTES } else { 0 },
     };
     let offsets = scheduler.offsets();
+    scheduler.located = scheduler.extremes_left_to_searches();
 
     let mut passes = vec![
         Pass::default();
@@ -85,6 +87,7 @@ pub fn schedule(
     for pass in &mut passes {
         (pass.row_steps, pass.element_steps) = (next_stage(), next_stage());
     }
+    passes.retain(|pass| !(pass.row_steps.is_empty() && pass.element_steps.is_empty()));
     Ok(Program {
         tiling,
         grid,
@@ -126,6 +129,8 @@ struct Scheduler<'a> {
     readers: Vec<u32>,
     /// The element values that stay in memory between passes, with that memory.
     kept: Vec<(usize, Slot)>,
+    /// The extremes that a search finds by itself.
+    located: Vec<(Value, ReduceOp)>,
     accumulators: Vec<Accumulator>,
     /// The axes that move between tiles of rows, and between any tiles.
     moving_rows: u64,

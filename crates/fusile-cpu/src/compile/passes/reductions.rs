@@ -27,6 +27,11 @@ impl Scheduler<'_> {
             return Ok(());
         };
         let dtype = instr.dtype;
+        if self.located.iter().any(|&(own, _)| own as usize == value) {
+            // The search will not read this.
+            self.slots[value] = self.builder.literal(op.identity(dtype));
+            return Ok(());
+        }
         let reducer = supported(Reducer::new(op, dtype))?;
         let is_total = self.facts[value].level == Level::Total;
         let is_ragged = !is_total && self.kernel.segments.is_some();
@@ -69,6 +74,26 @@ impl Scheduler<'_> {
         Ok(())
     }
 
+    /// The extremes that need no pass of their own: they serve a search whose tiles hold whole rows.
+    pub(super) fn extremes_left_to_searches(&self) -> Vec<(Value, ReduceOp)> {
+        let (kernel, code, tiling) = (self.kernel, Code(self.kernel), self.builder.tiling);
+        let has_whole_rows = kernel.segments.is_none()
+            && kernel.inner().len() == 1
+            && tiling.axes[0] == Some(kernel.outer_rank)
+            && self.inner_tiles == 1;
+        let located = kernel.code.iter().filter_map(|instr| {
+            let (&Expr::Reduce(ReduceOp::Min, terms), true) = (&instr.expr, has_whole_rows) else {
+                return None;
+            };
+            let found = code.first_match(terms)?;
+            let is_searched = tiling.strides(&found.index.strides) == [1, 0]
+                && self.facts[found.otherwise as usize].level == Level::Uniform;
+            code.extreme_only_for(terms, &self.readers)
+                .filter(|_| is_searched)
+        });
+        located.collect()
+    }
+
     /// The steps that search a tile, if the reduction gives the first position that matches.
     fn search(
         &mut self,
@@ -96,9 +121,20 @@ impl Scheduler<'_> {
                 self.current(wanted)?,
             ))
         });
-        let first = self
-            .builder
-            .search(reduction, found.index, condition, equality, otherwise)?;
+        let is_wanted = |own: Value| found.equality.is_some_and(|[_, wanted]| wanted == own);
+        let extreme = self.located.iter().find(|(own, _)| is_wanted(*own));
+        let extreme = extreme.map(|&(_, op)| op);
+        let first = self.builder.search(
+            reduction,
+            found.index,
+            condition,
+            equality,
+            extreme,
+            otherwise,
+        )?;
+        if extreme.is_some() {
+            supported(first.and(equality))?;
+        }
         let (reduced, fixed) = match is_total {
             true => (self.kernel.outer(), Level::Uniform),
             false => (self.kernel.inner(), Level::Row),
