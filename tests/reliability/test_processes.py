@@ -125,3 +125,23 @@ def test_an_exit_with_work_pending_and_threads_busy_is_clean(run, ending):
     {ending}
     """
     assert run(BUSY_THREADS + source) == "4.0\n"
+
+
+def test_threads_allocate_copy_and_compile_at_once(run, tmp_path):
+    source = """
+    def upload():
+        for n in range(1, 60):
+            assert float(fl.asarray(np.full(n * 4999, n))[-1]) == n
+        uploaded.append(True)
+
+    uploaded = []
+    uploaders = [threading.Thread(target=upload) for _ in range(2)]
+    for thread in uploaders:
+        thread.start()
+    for function in fl.tanh, fl.sqrt, fl.floor, fl.sign:
+        fl.evaluate(function(x) * x)
+    for thread in uploaders:
+        thread.join()
+    print(len(uploaded))
+    """
+    assert run(BUSY_THREADS + source, FUSILE_CACHE_DIR=tmp_path) == "2\n"

@@ -44,7 +44,7 @@ struct Batches {
 
 pub struct Queue {
     queue: CommandQueue,
-    /// OpenCL lets threads queue commands at the same time, but not every driver survives that.
+    /// OpenCL lets threads queue commands at the same time, but NVIDIA's driver then crashes.
     entrance: Mutex<()>,
     batches: Mutex<Batches>,
 }
