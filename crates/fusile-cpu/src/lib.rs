@@ -50,6 +50,7 @@ pub fn open_on(pool: Arc<Pool>) -> Box<dyn Device> {
         memory: headroom::capacity(),
         float64: true,
         is_host: true,
+        has_addresses: true,
         limits: Limits {
             argument_bytes: 1 << 30,
             operations: 512,

@@ -21,7 +21,7 @@ use crate::emit::{self, Source};
 use crate::schedule::Arrangement;
 use crate::signature::{self, Parameter, Part, Signature};
 use crate::template::{Job, Template};
-use crate::{Capabilities, Options, matmul, routines, scratch};
+use crate::{Capabilities, Dialect, Options, matmul, routines, scratch};
 
 /// About how many operations a kernel may have. Past it, compiling costs more than fusing saves.
 const OPERATIONS: usize = 256;
@@ -86,6 +86,7 @@ impl<D: Driver> Gpu<D> {
             memory: properties.memory,
             float64: capabilities.float64,
             is_host: false,
+            has_addresses: capabilities.dialect != Dialect::OpenCl,
             limits: Limits {
                 argument_bytes: capabilities.argument_bytes,
                 operations: OPERATIONS,

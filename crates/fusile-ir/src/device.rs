@@ -13,6 +13,9 @@ use crate::{DType, Result, Scalar};
 /// Every allocation starts at a multiple of this many bytes, and the engine asks for multiples of it.
 pub const ALIGNMENT: usize = 256;
 
+/// The widest load or store. A kernel's buffers start at a multiple of it.
+pub const VECTOR_BYTES: usize = 16;
+
 /// A block of device memory: an address, or a driver's object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -40,6 +43,8 @@ pub struct DeviceInfo {
     pub float64: bool,
     /// Whether launching runs on the calling thread, with nothing to compile.
     pub is_host: bool,
+    /// Whether a handle is an address, so that a launch can be given the rest of a block.
+    pub has_addresses: bool,
     /// How large one kernel may be.
     pub limits: Limits,
 }
@@ -87,8 +92,8 @@ pub trait Executable: Send + Sync {
     /// Queues one run. If this fails, no buffer has been written.
     ///
     /// # Safety
-    /// `buffers` are live allocations of the device that prepared this, as many and as large as
-    /// its description says, and `scalars` have the dtypes that it says.
+    /// `buffers` lie in live allocations of the device that prepared this, as many as its
+    /// description says and with all that it touches, and `scalars` have the dtypes that it says.
     unsafe fn launch(&self, buffers: &[Handle], scalars: &[Scalar]) -> Result<()>;
 }
 

@@ -24,6 +24,7 @@ mod pieces;
 mod plan;
 mod survey;
 mod tasks;
+mod windows;
 mod writes;
 
 use fusile_ir::Result;
@@ -31,6 +32,7 @@ use fusile_ir::graph::Program;
 
 pub use describe::{Outline, Touched};
 pub use plan::{Binding, Options, Plan, Step, Work};
+pub use windows::{Windows, pinned};
 
 /// The launches that store the outputs of `program`.
 ///

@@ -96,6 +96,22 @@ def write(b):
         b.do(template.replace(" {}", "= {}"), target, value, rule=rule, effect="write")
 
 
+@move(1)
+def walk(b):
+    """Writes line after line from its neighbour, and from those of another array."""
+    x = b.pick(1)
+    shape = b.shape_of(x)
+    axis = b.rng.randrange(len(shape))
+    other, (template, rule) = b.shaped(shape), choose(b, ARITHMETIC)
+    first, back = b.rng.randrange(shape[axis] + 1), b.rng.choice([1, 1, 2, -1])
+    for at in range(first, shape[axis])[: b.rng.choice([1, 3, 12])]:
+        here, there = (f"{{}}[{':, ' * axis}{i % shape[axis]}, ...]" for i in (at, at - back))
+        lines = [b.view(here, x), b.view(there, x), b.view(here, other)]
+        value = b.define(template, *lines[1:], rule=rule)
+        b.do("{}[...] = {}", lines[0], value, rule=rules.assignment, effect="write")
+        b.forget([*lines, value], always=b.chance(0.9))
+
+
 @move(2)
 def roll(b):
     x = b.pick(1)

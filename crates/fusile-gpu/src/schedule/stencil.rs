@@ -2,11 +2,12 @@
 //! of points, and loads each element that the block needs once.
 
 use fusile_ir::Linear;
+use fusile_ir::device::VECTOR_BYTES;
 use fusile_ir::kernel::{Expr, Kernel, Value};
 
 use super::border::Border;
 use super::map::widest_fit;
-use super::traffic::{Traffic, VECTOR_BYTES, WORD_BYTES};
+use super::traffic::{Traffic, WORD_BYTES};
 use super::{Schedule, Tiling};
 use crate::Capabilities;
 

@@ -1,12 +1,10 @@
 //! What a kernel moves and computes, which is all that the choice of a schedule looks at.
 
+use fusile_ir::device::VECTOR_BYTES;
 use fusile_ir::kernel::{BinaryOp, Bound, Expr, Instr, Kernel, Level, UnaryOp};
 use fusile_ir::{DType, Linear};
 
 use super::{Dim, Schedule};
-
-/// The widest load or store, in bytes.
-pub const VECTOR_BYTES: usize = 16;
 
 pub const WORD_BYTES: usize = 4;
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{Expr, Kernel, Region, Store};
+use super::{Bound, Expr, Kernel, Region, Store};
 use crate::Linear;
 
 /// How often a value changes, or a store happens.
@@ -112,6 +112,14 @@ impl Kernel {
             });
         }
         facts
+    }
+
+    /// The least and greatest values of `index` over the points that `guard` admits.
+    pub fn span(&self, index: &Linear, guard: &[Bound]) -> (i64, i64) {
+        index.span(self.extents.iter().enumerate().map(|(axis, &extent)| {
+            let bound = guard.iter().find(|bound| bound.axis == axis);
+            bound.map_or(0..extent, |bound| bound.start..bound.end)
+        }))
     }
 
     /// Where its regions cut each of its axes.

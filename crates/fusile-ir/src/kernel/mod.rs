@@ -97,10 +97,17 @@ pub enum Expr {
 
 impl Expr {
     /// The values that this reads.
+    #[inline]
     pub fn operands(&self) -> SmallVec<[Value; 3]> {
-        let mut operands = SmallVec::new();
-        self.clone().for_each_operand(|value| operands.push(*value));
-        operands
+        let (operands, count) = match *self {
+            Self::Scalar(_) | Self::Literal(_) | Self::Index(_) => ([0; 3], 0),
+            Self::Within(_) | Self::Load { .. } => ([0; 3], 0),
+            Self::Gather(_, a) | Self::Cast(a) | Self::Bitcast(a) => ([a; 3], 1),
+            Self::Unary(_, a) | Self::Reduce(_, a) | Self::Total(_, a) => ([a; 3], 1),
+            Self::Binary(_, a, b) => ([a, b, b], 2),
+            Self::Select(a, b, c) => ([a, b, c], 3),
+        };
+        SmallVec::from_buf_and_len(operands, count)
     }
 
     /// Visits the values that this reads, so that they can be renumbered.

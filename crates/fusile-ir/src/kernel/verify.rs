@@ -120,11 +120,7 @@ impl Kernel {
     }
 
     fn holds(&self, buffer: BufferId, dtype: DType, index: &Linear, guard: &[Bound]) -> bool {
-        let ranges = self.extents.iter().enumerate().map(|(axis, &extent)| {
-            let bound = guard.iter().find(|bound| bound.axis == axis);
-            bound.map_or(0..extent, |bound| bound.start..bound.end)
-        });
-        let (least, greatest) = index.span(ranges);
+        let (least, greatest) = self.span(index, guard);
         let spec = self.buffers.get(buffer as usize);
         spec.is_some_and(|spec| spec.dtype == dtype && least >= 0 && greatest < spec.len as i64)
     }

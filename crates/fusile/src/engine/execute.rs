@@ -5,15 +5,14 @@ use std::sync::Arc;
 use fusile_ir::device::{Executable, Handle};
 use fusile_ir::graph::{NodeId, Program};
 use fusile_ir::{Error, Result, Scalar, error};
-use fusile_plan::{Binding, Step};
+use fusile_plan::{Binding, Step, Windows};
 use smallvec::SmallVec;
 
 use super::buffer::Buffer;
 use super::graph::{Graph, Payload};
-use super::hooks::Site;
 use super::memory::Demand;
-use super::plans::Failure;
-use super::snapshot::Snapshot;
+use super::plans::{Failure, Prepared};
+use super::snapshot::{Launchable, Snapshot};
 use super::spilling::{Running, spill_all};
 use super::turns::Turn;
 use super::{hooks, long_plans, profile, settings};
@@ -56,7 +55,7 @@ pub(super) fn compute(
         graph.count_recomputation(&snapshot);
         (snapshot, Held::new(device, &mut graph, outputs))
     };
-    let outcome = match turn.get(device, &snapshot.program) {
+    let outcome = match prepare(&mut turn, &mut snapshot) {
         Ok(prepared) => {
             device.backlog().add(prepared.queued);
             if settings::has_tiny_budgets() && !device.is_host() {
@@ -68,13 +67,7 @@ pub(super) fn compute(
             }
             let mut steps = prepared.plan.steps.iter().zip(&prepared.executables);
             steps.try_for_each(|(step, executable)| {
-                let Snapshot {
-                    program,
-                    sites,
-                    payloads,
-                    ..
-                } = &mut snapshot;
-                launch(device, step, executable.as_ref(), program, sites, payloads)?;
+                launch(device, step, executable.as_ref(), snapshot.launchable())?;
                 settle(device, step, &mut snapshot);
                 Ok(())
             })
@@ -85,6 +78,21 @@ pub(super) fn compute(
     drop(outputs);
     drop(turn);
     conclude(device, outcome, &snapshot)
+}
+
+/// The plan, which is that of the program seen through windows if it allows them.
+fn prepare(turn: &mut Turn, snapshot: &mut Snapshot) -> Result<Arc<Prepared>, Failure> {
+    let (device, program) = (turn.device, &mut snapshot.program);
+    if device.backend().info().has_addresses {
+        let windows = Windows::open(program);
+        let prepared = turn.get(device, program)?;
+        if prepared.pinned.iter().all(|&node| windows.start(node) == 0) {
+            snapshot.windows = windows;
+            return Ok(prepared);
+        }
+        windows.close(program);
+    }
+    turn.get(device, program)
 }
 
 /// After a failure, work that was pending waits to be read. No later flush runs into it again.
@@ -106,13 +114,16 @@ pub(super) fn launch(
     device: Device,
     step: &Step,
     executable: &dyn Executable,
-    program: &Program,
-    sites: &[Site],
-    payloads: &mut [Payload],
+    (program, sites, windows, payloads): Launchable<'_>,
 ) -> Result<(), Failure> {
-    let launched = bind(device, step, executable, program, payloads).and_then(|bound| {
+    let launched = bind(device, step, executable, program, payloads).and_then(|mut bound| {
+        for (handle, binding) in bound.handles.iter_mut().zip(&step.buffers) {
+            let size = program.nodes[binding.node() as usize].dtype.size();
+            handle.0 += (windows.start(binding.node()) * size) as u64;
+        }
         // SAFETY: the planner took each buffer's size and each scalar's dtype from the node that it
-        // bound, and `payloads` keeps the buffers alive until the launch is queued.
+        // bound, a plan stays inside the windows of nodes that it does not pin, and `payloads`
+        // keeps the buffers alive until the launch is queued.
         let queue = || unsafe { executable.launch(&bound.handles, &bound.scalars) };
         profile::launch(device, step, (program, sites), || {
             device.pool().yielding(queue)

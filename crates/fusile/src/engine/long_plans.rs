@@ -56,9 +56,8 @@ fn run_step(
         return Err(interruption().into());
     }
     let device = turn.device;
-    let (program, sites, payloads) = (&snapshot.program, &snapshot.sites, &mut snapshot.payloads);
     if overwrites(step) {
-        launch(device, step, executable, program, sites, payloads)?;
+        launch(device, step, executable, snapshot.launchable())?;
     } else {
         // Later plans must neither write over nor spill what a step that is left behind uses.
         let nodes = || step.buffers.iter().map(|binding| binding.node() as usize);
@@ -67,7 +66,7 @@ fn run_step(
         let alive = ids.filter(|&id| graph.slot(id).sequence != 0).collect();
         let _held = Held::new(device, &mut graph, alive);
         drop(graph);
-        let buffers = nodes().filter_map(|node| match &payloads[node] {
+        let buffers = nodes().filter_map(|node| match &snapshot.payloads[node] {
             Payload::Buffer(buffer) => Some(Anchor::during(turn, buffer)),
             _ => None,
         });
@@ -77,7 +76,7 @@ fn run_step(
             cancel,
             executable,
         };
-        launch(device, step, &loose, program, sites, payloads)?;
+        launch(device, step, &loose, snapshot.launchable())?;
     }
     settle(device, step, snapshot);
     Ok(())

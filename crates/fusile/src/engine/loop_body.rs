@@ -195,17 +195,16 @@ impl Body {
     }
 
     fn run(&mut self, device: Device, prepared: &Prepared) -> Result<(), Failure> {
-        let Snapshot { program, sites, .. } = &self.snapshot;
+        let Snapshot {
+            program,
+            sites,
+            windows,
+            ..
+        } = &self.snapshot;
         let mut payloads = self.payloads();
         for (step, executable) in zip(&prepared.plan.steps, &prepared.executables) {
-            launch(
-                device,
-                step,
-                executable.as_ref(),
-                program,
-                sites,
-                &mut payloads,
-            )?;
+            let launchable = (program, &sites[..], windows, &mut payloads[..]);
+            launch(device, step, executable.as_ref(), launchable)?;
             for &node in &step.released {
                 if program.roles[node as usize] != Role::Output {
                     payloads[node as usize] = Payload::Nothing;

@@ -27,6 +27,8 @@ pub(super) struct Prepared {
     pub longness: f64,
     /// The effort that it leaves in a GPU's queue.
     pub queued: f64,
+    /// The nodes that it cannot see through a window.
+    pub pinned: Vec<NodeId>,
 }
 
 impl Prepared {
@@ -181,6 +183,7 @@ fn weigh(program: &Program, plan: Plan, launches: Vec<Launch>) -> Result<Prepare
         *total += effort::of(step, program);
     }
     Ok(Prepared {
+        pinned: fusile_plan::pinned(program, &plan),
         plan,
         executables: launches.into_iter().map(|x| x.executable).collect(),
         longness: on_host / effort::long_for_cores(threads::pool()?.threads()),

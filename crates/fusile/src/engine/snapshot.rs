@@ -2,6 +2,7 @@
 
 use fusile_ir::few;
 use fusile_ir::graph::{Node, NodeId, Op, Operands, Program, Role};
+use fusile_plan::Windows;
 use rustc_hash::FxHashSet;
 
 use super::graph::{Graph, Payload};
@@ -22,7 +23,12 @@ pub(super) struct Snapshot {
     pub payloads: Vec<Payload>,
     /// While profiling, where each of the program's nodes was recorded.
     pub sites: Vec<Site>,
+    /// Where the program's buffers start.
+    pub windows: Windows,
 }
+
+/// What a launch reads of a snapshot, and the payloads that it fills.
+pub(super) type Launchable<'a> = (&'a Program, &'a [Site], &'a Windows, &'a mut [Payload]);
 
 impl Snapshot {
     fn with_capacity(nodes: usize) -> Self {
@@ -35,7 +41,17 @@ impl Snapshot {
             sequences: Vec::with_capacity(nodes),
             payloads: Vec::with_capacity(nodes),
             sites: Vec::new(),
+            windows: Windows::default(),
         }
+    }
+
+    pub(super) fn launchable(&mut self) -> Launchable<'_> {
+        (
+            &self.program,
+            &self.sites,
+            &self.windows,
+            &mut self.payloads,
+        )
     }
 
     /// Whether it uses another library's memory.
