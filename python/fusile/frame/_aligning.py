@@ -194,7 +194,8 @@ class Aligning(Labelled):
 
     def combine_first(self, other: Any) -> Any:
         """The values, with those of `other` where they are missing or their labels are absent."""
-        own, aligned = self.align(other)
+        own, aligned = self.align(other, axis=1) if self.ndim == 2 else (self, other)
+        own, aligned = own.align(aligned, "outer" if len(other) else "left", axis=0)
         filled = [
             block
             for mine, theirs in paired(own._blocks, aligned._blocks)
@@ -206,6 +207,10 @@ class Aligning(Labelled):
         if self.ndim == 1:
             return _narrowed(result, [self, other])
         order = list(dict.fromkeys([*self.columns, *other.columns]))
+        if len(other) and not len(self):  # Filling an empty frame, pandas sorts what differs.
+            if not self.columns.equals(other.columns):
+                order = list(result.columns._sorted_if_possible(None))
+            result = result if result.index._data.needs_host else result.sort_index()
         sources = {x: [side[x] for side in (self, other) if x in side.columns] for x in order}
         return ff.DataFrame({x: _narrowed(result[x], sources[x]) for x in order})
 

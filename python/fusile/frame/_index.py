@@ -118,9 +118,15 @@ class Index(IndexExchange, IndexSets, IndexValues):
             [self._levels[x] for x in numbers], [self._names[x] for x in numbers]
         )
 
+    def _beside(self, other: Index) -> Index:
+        """The labels as they compare with `other`: beside timestamps, dates are midnights."""
+        is_naive = isinstance(other, DatetimeIndex) and not other._levels[0].zone
+        are_dates = is_naive and type(self) is Index and self._levels[0].kind == "date"
+        return DatetimeIndex(self) if are_dates else self
+
     def _indexer(self, wanted: Index) -> fl.ndarray:
         """The first position of each of `wanted`, or -1."""
-        own, other = self._data, wanted._data
+        own, other = self._beside(wanted)._data, wanted._beside(self)._data
         if not (own.is_on_host and other.is_on_host) and own.depth == other.depth:
             try:
                 return native.find_rows(own.levels, other.levels)

@@ -23,6 +23,15 @@ class IndexSets:
                 raise
             return self
 
+    def _as_partner(self: Any, other: Any) -> Any:
+        """`other` as an index. Plain labels take this one's names."""
+        if isinstance(other, ff.Index):
+            return other
+        other = ff.Index(other)
+        if not len(other):
+            return self[:0]
+        return other.set_names(self._names) if other.nlevels == self.nlevels else other
+
     def _pooled(self: Any, others: list[Any]) -> Any:
         """Like `append`, but an empty range, as of a new frame, has no say in the dtype."""
         parts = [x for x in (self, *others) if len(x) or x._data.range is None] or [self]
@@ -30,14 +39,35 @@ class IndexSets:
         is_as_deep = pooled.nlevels == self.nlevels
         return pooled.set_names(self._shared_names(others)) if is_as_deep else pooled
 
+    def _with_typed(self: Any, other: Any) -> Any:
+        """Like `_pooled`, but an empty index of objects has no say either."""
+        own, others = (
+            y[:0].set_names(x._names)
+            if not len(x) and x.nlevels == y.nlevels == 1 and x._levels[0].kind == "object"
+            else x
+            for x, y in ((self, other), (other, self))
+        )
+        return own._pooled([others])
+
+    def _numbered(self: Any) -> Any:
+        """The labels with one more level, which tells their repeats apart."""
+        keys = [ff.Series(level) for level in self._levels]
+        repeats = keys[0].groupby(keys, sort=False, dropna=False).cumcount()
+        return self._from_levels([*self._levels, repeats._column], [*self._names, None])
+
     def union(self: Any, other: Any, sort: bool | None = None) -> Any:
-        """The labels that either has, sorted unless both are the same or one is empty."""
-        other = ff.Index(other, name=None if isinstance(other, ff.Index) else self.name)
+        """The labels that either has, each as often as in the one that has it most. They are
+        sorted unless both are the same or one is empty."""
+        other = self._as_partner(other)
         if self.equals(other):
             return ff.Index._of(self._data, self._shared_names([other]))._sorted_if_possible(
                 bool(sort)
             )
-        both, sort = self._pooled([other]), sort if len(self) and len(other) else bool(sort)
+        if not (len(self) and len(other)):
+            return self._with_typed(other)._sorted_if_possible(bool(sort))
+        if self.nlevels == other.nlevels and not (self.is_unique and other.is_unique):
+            return self._numbered().union(other._numbered(), sort).droplevel(-1)
+        both = self._pooled([other])
         if sort is False or both._data.is_on_host:
             return both.unique()._sorted_if_possible(sort)
         return both._from_levels(Groups(both._levels, sort=True, dropna=False).keys(), both._names)
@@ -47,8 +77,10 @@ class IndexSets:
         return self._sifted(other, operator.ge)._sorted_if_possible(sort)
 
     def difference(self: Any, other: Any, sort: bool | None = None) -> Any:
-        """The labels that `other` lacks, sorted."""
-        return self._sifted(other, operator.lt)._sorted_if_possible(sort)
+        """The labels that `other` lacks, sorted unless that is empty."""
+        other = other if hasattr(other, "__len__") else list(other)
+        kept = self._sifted(other, operator.lt)
+        return kept._sorted_if_possible(sort if len(other) else bool(sort))
 
     def _sifted(self: Any, other: Any, test: Any) -> Any:
         names = self._shared_names([other]) if isinstance(other, ff.Index) else self._names
@@ -58,11 +90,10 @@ class IndexSets:
 
     def symmetric_difference(self: Any, other: Any, *, sort: bool | None = None) -> Any:
         """The labels that only one of the two has, sorted."""
-        other = ff.Index(other, name=None if isinstance(other, ff.Index) else self.name)
+        other = self._as_partner(other)
         pairs = (self, other), (other, self)
         own, others = (x.difference(y, False) if len(x) else x for x, y in pairs)
-        both = own._pooled([others])
-        return both._sorted_if_possible(sort)
+        return own._with_typed(others)._sorted_if_possible(sort)
 
     def join(self: Any, other: Any, *, how: str = "left", sort: bool = False) -> Any:
         """The labels of a join of two tables that have these."""

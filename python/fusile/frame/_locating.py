@@ -18,7 +18,7 @@ from fusile._native import columns as native
 from fusile._native.columns import Column, Rows
 from fusile._native.groups import join_rows
 from fusile.frame._arguments import as_list, is_integer, is_list_like, missing_label, one_of
-from fusile.frame._casting import astype, fitted
+from fusile.frame._casting import ON_HOST, astype, fitted
 from fusile.frame._conversion import column_from, inferred, scalar_at
 from fusile.frame._dtypes import is_boolean
 from fusile.frame._elementwise import operate
@@ -322,9 +322,18 @@ def _each_label(index: ff.Index, wanted: ff.Index) -> Found:
     return Found(matching_pairs(wanted, index, "inner")[1].positions)
 
 
+def by_value(levels: list[Column]) -> list[Column]:
+    """Levels that sort as pandas sorts a MultiIndex that repeats: by value, not by category."""
+    return [
+        x.decoded() if x.kind == "category" and x.categories.kind not in ON_HOST else x
+        for x in levels
+    ]
+
+
 def matching_pairs(left: ff.Index, right: ff.Index, how: str) -> tuple[Rows, Rows]:
     """The positions on each side of a join of labels that may repeat."""
-    sides = zip(join_rows(left._levels, right._levels, how), (left, right), strict=True)
+    own, other = (by_value(x._levels) if x.nlevels > 1 else x._levels for x in (left, right))
+    sides = zip(join_rows(own, other, how), (left, right), strict=True)
     first, second = (Rows(fl.arange(len(side))) if rows is None else rows for rows, side in sides)
     return first, second
 

@@ -11,15 +11,18 @@ import numpy as np
 import fusile as fl
 from fusile import frame as ff
 from fusile._native import groups as native
-from fusile._native.columns import Column, Rows
+from fusile._native.columns import Column, Rows, is_sorted
 from fusile.frame._arguments import is_list_like, one_of
 from fusile.frame._base import FrameBase, width
 from fusile.frame._casting import ON_HOST, concatenated, fitted, unified
 from fusile.frame._conversion import inferred
 from fusile.frame._index import Index, RangeIndex
 from fusile.frame._keys import Key, as_key, groups_of, key_for, level_key
-from fusile.frame._locating import Found
+from fusile.frame._locating import Found, by_value
 from fusile.frame.errors import MergeError
+
+_Keys = tuple[list[Column], list[Column]]
+_RowPair = tuple[Rows | None, Rows | None]
 
 _UNIQUE_SIDES: dict[str | None, tuple[str, ...]] = {
     None: (),
@@ -145,16 +148,45 @@ def _comparable(left: Key, right: Key) -> list[Column]:
     return [both.slice(0, split), both.slice(split, None)]
 
 
-def comparable_keys(left: Sequence[Key], right: Sequence[Key]) -> tuple[list[Column], list[Column]]:
+def comparable_keys(left: Sequence[Key], right: Sequence[Key]) -> _Keys:
     pairs = [_comparable(*pair) for pair in zip(left, right, strict=True)]
     return [pair[0] for pair in pairs], [pair[1] for pair in pairs]
 
 
-def _sorts_as_labels(left: _Side, right: _Side, keys: Sequence[list[Column]]) -> bool:
-    """Whether pandas sorts missing categories last, as in an index, and not first, as in a key."""
-    if not any(key.kind == "category" for key in keys[0]):
-        return False
-    return len(left.keys) > 1 or (left.frame._index.is_unique and right.frame._index.is_unique)
+def _join_keys(left: _Side, right: _Side) -> _Keys:
+    """Keys to match and sort by. Objects become categories, but their missing one stays last."""
+    own, other = comparable_keys(left.keys, right.keys)
+    for at, pair in enumerate(zip(left.keys, right.keys, strict=True)):
+        if any(key.column.kind in ON_HOST for key in pair):
+            own[at], other[at] = _missing_last([own[at], other[at]])
+    return own, other
+
+
+def _label_rows(left: _Side, right: _Side, keys: _Keys, how: str, sort: bool) -> _RowPair:
+    """The rows of a join of two indexes, whose order pandas sets by other rules than for keys."""
+    own, other = left.frame._index, right.frame._index
+    size = _row_bytes(left.frame, right.frame)
+    flat, deep = sorted((own, other), key=lambda index: index.nlevels)
+    if flat.nlevels == 1 < deep.nlevels and not how.endswith("anti") and flat.is_unique:
+        # One level is looked up for each row of the deeper index, and adds no rows.
+        kind = "left" if how in ("outer", "left" if deep is own else "right") else "inner"
+        if deep is own:
+            return native.join_rows(*keys, kind, False, size)
+        return native.join_rows(keys[1], keys[0], kind, False, size)[::-1]
+    if (sort or how == "outer") and any(key.kind == "category" for key in keys[0]):
+        are_unique = own.is_unique and other.is_unique
+        if len(left.keys) > 1:
+            ordered = _missing_last if are_unique or own._names != other._names else by_value
+            keys = ordered(keys[0]), ordered(keys[1])
+        elif are_unique and not _are_in_order(keys, how):
+            keys = _missing_last(keys[0]), _missing_last(keys[1])
+    return native.join_rows(*keys, how, sort, size)
+
+
+def _are_in_order(keys: _Keys, how: str) -> bool:
+    """Whether the categories that the result takes have rising codes, the missing one first."""
+    kept = {"left": keys[:1], "right": keys[1:]}.get(how, keys)
+    return all(is_sorted(Column(x.values), True) for (x,) in kept)
 
 
 def _missing_last(keys: list[Column]) -> list[Column]:
@@ -201,6 +233,13 @@ def _suffixed(labels: list[Index], suffixes: Any) -> Index:
     return Index(new).set_names(labels[0]._shared_names([labels[1]]))
 
 
+def _has_right_labels(left: _Side, right: _Side, how: str) -> bool:
+    """Whether a join of two indexes takes its labels, and so their dtypes, from the right one."""
+    own, other = left.frame._index.nlevels, right.frame._index.nlevels
+    is_level_join = min(own, other) == 1 and own != other
+    return not right.has_gaps and (other > own if is_level_join else how == "right")
+
+
 def _assembled(left: _Side, right: _Side, suffixes: Any, how: str) -> ff.DataFrame:
     """The columns of both tables at their rows, with each shared key once."""
     count = len(left.frame) if left.rows is None else len(left.rows)
@@ -219,6 +258,8 @@ def _assembled(left: _Side, right: _Side, suffixes: Any, how: str) -> ff.DataFra
             if is_shared:
                 added.append((number, b.name, _either(right, b, left, a)))
                 dropped.add(b.position)
+        elif left.by_index and right.by_index and _has_right_labels(left, right, how):
+            levels[number] = Key(right.take(b.column), a.name)
         elif (left.by_index and right.by_index) or (is_shared and a.name is not None):
             levels[number] = Key(_either(left, a, right, b), a.name)
         elif is_shared:
@@ -289,15 +330,16 @@ def merge(
         a.rows, b.rows = native.cross_rows(len(left), len(right), _row_bytes(a.frame, b.frame))
     else:
         a, b = _sides(left, right, on, left_on, right_on, (left_index, right_index))
-        keys = comparable_keys(a.keys, b.keys)
+        keys = _join_keys(a, b)
         for name, own in zip(("left", "right"), keys, strict=True):
             if name in _UNIQUE_SIDES[validate] and len(groups_of(own)) < len(own[0]):
                 raise MergeError(
                     f"Merge keys are not unique in {name} dataset; not a {validate} merge"
                 )
-        if left_index and right_index and (sort or how == "outer") and _sorts_as_labels(a, b, keys):
-            keys = _missing_last(keys[0]), _missing_last(keys[1])
-        a.rows, b.rows = native.join_rows(*keys, how, sort, _row_bytes(a.frame, b.frame))
+        if left_index and right_index:
+            a.rows, b.rows = _label_rows(a, b, keys, how, sort)
+        else:
+            a.rows, b.rows = native.join_rows(*keys, how, sort, _row_bytes(a.frame, b.frame))
     result = _assembled(a, b, suffixes, how)
     if indicator:
         name = indicator if isinstance(indicator, str) else "_merge"
@@ -326,7 +368,7 @@ def merge_ordered(
     """A join in the order of the keys. With `ffill`, a table that lacks a key repeats its row."""
     one_of("fill_method", fill_method, None, "ffill")
     a, b = _sides(left, right, on, left_on, right_on, (False, False))
-    keys = comparable_keys(a.keys, b.keys)
+    keys = _join_keys(a, b)
     a.rows, b.rows = native.join_rows(*keys, how, True, _row_bytes(a.frame, b.frame))
     joined = _assembled(a, b, suffixes, how)
     if fill_method is None:
