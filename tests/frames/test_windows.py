@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from against_pandas import cases, check, same, skip_if_uncorrected
+from against_pandas import cases, check, on_fusile, on_pandas, same, skip_if_uncorrected
 from mixed_table import mixed
 
 import fusile as fl
@@ -188,3 +188,13 @@ def test_standard_errors_leave_the_keys_as_they_are():
     df = mixed()[["word", "x"]]
     want = df.groupby("word").rolling(3).sem().reset_index("word")
     same(ff.from_pandas(df).groupby("word", as_index=False).rolling(3).sem(), want, 1e-7)
+
+
+@pytest.mark.parametrize("name", ["cov", "corr"])
+@pytest.mark.parametrize("window", ["rolling(5, 3)", "expanding(3)", "ewm(span=9, min_periods=3)"])
+def test_grouped_comoment_with_a_series_is_that_of_each_group(window, name):
+    # pandas' own grouped form pairs rows of different groups.
+    df = mixed(60)[["word", "x", "y"]]
+    got = on_fusile(f"df.groupby('word')['x'].{window}.{name}(df['y'])", {"df": df})
+    each = f"df.groupby('word').apply(lambda g: g['x'].{window}.{name}(g['y']))"
+    same(got, on_pandas(each, {"df": df}), 1e-7)

@@ -72,13 +72,13 @@ class ExponentialWindow(Window):
         """The weighted standard deviation so far."""
         return self._statistic("std", numeric_only, bias)
 
-    def cov(self, other: Any = None, *, bias: bool = False) -> Any:
+    def cov(self, other: Any = None, pairwise: bool | None = None, bias: bool = False) -> Any:
         """The weighted covariance so far with `other`, or that of each pair of columns."""
-        return self._paired(other, lambda x, y: self._decay.comoment(x, y, bias))
+        return self._paired(other, pairwise, lambda x, y: self._decay.comoment(x, y, bias))
 
-    def corr(self, other: Any = None) -> Any:
+    def corr(self, other: Any = None, pairwise: bool | None = None) -> Any:
         """The weighted correlation so far with `other`, or that of each pair of columns."""
-        return self._paired(other, lambda x, y: self._decay.comoment(x, y, None))
+        return self._paired(other, pairwise, lambda x, y: self._decay.comoment(x, y, None))
 
 
 def _in_halflives(times: Any, halflife: Any, rows: int) -> Any:

@@ -48,7 +48,19 @@ class Window:
     def _groups(self) -> Groups | None:
         return None if self._grouped is None else self._grouped._groups
 
+    @property
+    def _chosen(self) -> Any:
+        """The values, less any column that has the name of a key, which labels the result."""
+        values = self._values
+        if self._grouped is None or self._keeps_row_order or values.ndim == 1:
+            return values
+        keys = [x for x in self._grouped._grouping.names if x is not None and x in values._labels]
+        return values.drop(columns=keys) if keys else values
+
     def __getitem__(self, key: Any) -> Self:
+        on = self._on
+        if self._grouped is None and isinstance(key, list) and on is not None and on not in key:
+            key = [*key, on] if on in self._source._labels else key
         return self._with(_values=self._source[key], _as_index=True)
 
     def __getattr__(self, name: str) -> Any:
@@ -58,7 +70,7 @@ class Window:
 
     def _each(self, statistic: Callable[[Column], Column], numeric_only: bool = False) -> Any:
         """`statistic` of each column or block, but for the one that the windows are `on`."""
-        values, on = self._values, self._on
+        values, on = self._chosen, self._on
         has_on = values.ndim == 2 and on is not None and on in values._labels
         rest = values.drop(columns=on) if has_on else values
         rest = rest._where(is_numeric) if numeric_only and rest.ndim == 2 else rest
@@ -74,23 +86,25 @@ class Window:
             return result.iloc[:: self._step]
         if self._grouped is None or self._keeps_row_order:
             return result
-        if self._on is not None and result.ndim == 1:
+        if self._on is not None and (result.ndim == 1 or self._on not in result._labels):
             result = result._relabelled(
                 ff.Index(key_for(self._source, self._on).column, name=self._on)
             )
         arranged = self._grouped._in_group_order(result)
         return arranged if as_index else self._grouped._finished(arranged)
 
-    def _paired(self, other: Any, comoment: Callable[[Column, Column], Column]) -> Any:
+    def _paired(
+        self, other: Any, pairwise: bool | None, comoment: Callable[[Column, Column], Column]
+    ) -> Any:
         """`comoment` of each column with a series or its namesake in a frame, or of all pairs."""
-        values = self._values
-        if other is None and values.ndim == 2:
-            not_built("the comoments of all columns in groups", groupby=self._grouped and True)
-            each = [self._paired(values.iloc[:, at], comoment) for at in range(values.shape[1])]
-            return ff.concat(each, axis=1, keys=list(values._labels)).stack(0)
-        other = values if other is None else other
+        values = self._chosen
+        if other is None:
+            other, pairwise = values, pairwise is None or pairwise
         if not isinstance(other, ff.Series | ff.DataFrame):
             raise ValueError(f"other must be a DataFrame or Series, not a {type(other).__name__}")
+        if pairwise and values.ndim == other.ndim == 2:
+            each = [self._paired(column, False, comoment) for _, column in other.items()]
+            return ff.concat(each, axis=1, keys=other._labels).stack(0)
         if not other._index.equals(values._index):
             if self._grouped is not None:
                 other = other.reindex(values._index)
@@ -110,18 +124,29 @@ class Window:
             result.rename(None) if wide.ndim == 1 and wide.name != series.name else result
         )
 
-    def agg(self, func: Any, *args: Any, **kwargs: Any) -> Any:
-        """A statistic by name, a list of them, or a dictionary of them by column."""
+    def agg(self, func: Any = None, *args: Any, **kwargs: Any) -> Any:
+        """A statistic by name, a list of them, or a dictionary of them by column or, for a series,
+        by the result's label. Keywords such as `total=("x", "sum")` name the results."""
+        if func is None:
+            are_pairs = all(isinstance(x, tuple) and len(x) == 2 for x in kwargs.values())
+            if not (kwargs and are_pairs and self._values.ndim == 2):
+                raise TypeError("Must provide 'func' or tuples of '(column, aggfunc)'")
+            each = [self[label].agg(x) for label, x in kwargs.values()]
+            return ff.concat(each, axis=1, keys=list(kwargs))
         if isinstance(func, str):
             return getattr(self, func)(*args, **kwargs)
         if callable(func):
             return self.apply(func, args=args, kwargs=kwargs)
         if self._values.ndim == 1:
             names = [getattr(x, "__name__", x) for x in func]
+            if isinstance(func, dict):
+                func = list(func.values())
+                if any(map(is_list_like, func)):
+                    raise TypeError("a series' windows take one statistic for each label")
             indexed = self._with(_as_index=True)
             return ff.concat([indexed.agg(x, *args, **kwargs) for x in func], axis=1, keys=names)
         if not isinstance(func, dict):
-            func = {label: func for label in self._values._labels if label != self._on}
+            func = {label: func for label in self._chosen._labels if label != self._on}
         if any(map(is_list_like, func.values())):
             func = {label: x if is_list_like(x) else [x] for label, x in func.items()}
         return ff.concat(
@@ -224,13 +249,17 @@ class BoundedWindow(Window):
             lambda x: self._windows.quantile(x, q, interpolation, self._least), numeric_only
         )
 
-    def cov(self, other: Any = None, *, ddof: float = 1) -> Any:
+    def cov(self, other: Any = None, pairwise: bool | None = None, ddof: float = 1) -> Any:
         """The covariance in each window with `other`, or that of each pair of columns."""
-        return self._paired(other, lambda x, y: self._windows.comoment(x, y, self._least, ddof))
+        return self._paired(
+            other, pairwise, lambda x, y: self._windows.comoment(x, y, self._least, ddof)
+        )
 
-    def corr(self, other: Any = None) -> Any:
+    def corr(self, other: Any = None, pairwise: bool | None = None) -> Any:
         """The correlation in each window with `other`, or that of each pair of columns."""
-        return self._paired(other, lambda x, y: self._windows.comoment(x, y, self._least, None))
+        return self._paired(
+            other, pairwise, lambda x, y: self._windows.comoment(x, y, self._least, None)
+        )
 
     def apply(
         self, func: Callable[..., Any], raw: bool = False, *, args: Any = None, kwargs: Any = None
