@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
-from against_pandas import IS_UNCORRECTED, cases, check
+from against_pandas import IS_UNCORRECTED, cases, check, skip_if_uncorrected
 from mixed_table import mixed
 
 import fusile as fl
@@ -251,3 +251,9 @@ def test_a_function_of_whole_groups_is_called_once_and_any_other_warns():
 def test_bad_input_is_named(code, error, message):
     with pytest.raises(error, match=message):
         eval(code, {"df": ff.from_pandas(mixed()), "np": np})
+
+
+def test_agg_keeps_every_mode_of_a_group():
+    skip_if_uncorrected(True, "refuses several values for a group")
+    df = pd.DataFrame({"k": [1, 1, 2, 2], "v": [5, 6, 7, 7]})
+    check("df.groupby('k').v.agg(pd.Series.mode).tolist()", df=df)

@@ -108,8 +108,7 @@ class GroupFunctions(GroupReductions, GroupRows):
         if (found := traced(own, function, args, kwargs)) is not None and found.is_reduced:
             return found.held.rename(series.name)
         results = own._call_each(function, args, kwargs)
-        if any(isinstance(x, ff.Series | ff.DataFrame) for x in results):
-            raise ValueError("Must produce aggregated value")
+        results = [_as_cell(x) for x in results]
         return self._series(column_from(results), self._grouping.index, series.name)
 
     def _call_each(
@@ -251,3 +250,12 @@ def _is_pair(value: Any) -> bool:
 
 def _as_pair(value: Any) -> Any:
     return (value.column, value.aggfunc) if hasattr(value, "aggfunc") else value
+
+
+def _as_cell(result: Any) -> Any:
+    """What a function gave for one group. A series, as from `mode`, is its value or its values."""
+    if isinstance(result, ff.DataFrame):
+        raise ValueError("Must produce aggregated value, not a DataFrame; use apply")
+    if not isinstance(result, ff.Series):
+        return result
+    return result.iloc[0] if len(result) == 1 else result.to_numpy()
