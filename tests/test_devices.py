@@ -9,6 +9,8 @@ import pytest
 from comparing import DTYPES, same, sample
 
 import fusile as fl
+import fusile.sparse.linalg
+from fusile.frame import DataFrame
 
 HERE = fl.zeros((), bool).device
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
@@ -78,6 +80,13 @@ def test_two_devices_work_side_by_side():
 
 
 @needs_two_devices
+def test_what_comes_from_the_host_goes_beside_the_arrays():
+    x = fl.arange(3, device="cpu")
+    assert fl.r_[x, 1:3].device == fl.c_[x, 0:1:3j].device == "cpu"
+    assert fl.sparse.coo_array(([1, 2, 3], (x, x))).device == "cpu"
+
+
+@needs_two_devices
 @pytest.mark.parametrize(
     "meet",
     [
@@ -87,6 +96,13 @@ def test_two_devices_work_side_by_side():
         lambda x, y: fl.where(x > 0, x, y),
         lambda x, y: fl.concatenate([x, y]),
         lambda x, y: x.__setitem__(slice(None), y),
+        lambda x, y: fl.block([x, y]),
+        lambda x, y: fl.sparse.coo_array((x[0], y.astype(int))),
+        lambda x, y: fl.sparse.linalg.cg(x, x[0], x0=y[0]),
+        lambda x, y: fl.sparse.linalg.spsolve(fl.sparse.csr_array(x), y[0]),
+        lambda x, y: DataFrame({"x": x[0], "y": y[0]}),
+        lambda x, y: DataFrame(x).assign(y=y[0]),
+        lambda x, y: DataFrame(y),
     ],
 )
 def test_arrays_of_two_devices_are_refused_by_both_names(meet):
@@ -103,6 +119,7 @@ def test_arrays_of_two_devices_are_refused_by_both_names(meet):
         ("FUSILE_DEVICE", "cuda:x", "ValueError"),
         ("FUSILE_DEVICE", "hip:99", "DeviceError"),
         ("FUSILE_DEVICE", "opencl:99", "DeviceError"),
+        ("FUSILE_DETERMINISTIC", "yes", "ValueError"),
         ("FUSILE_THREADS", "0", "ValueError"),
         ("FUSILE_THREADS", "many", "ValueError"),
         ("FUSILE_MEMORY_LIMIT", "-1", "ValueError"),

@@ -219,10 +219,21 @@ def ndenumerate(arr: ArrayLike) -> Iterator[tuple[tuple[int, ...], ndarray]]:
     return ((index, x[index]) for index in np.ndindex(x.shape))
 
 
+def device_among(*objects: object) -> str | None:
+    """The device of those of `objects` that are our arrays."""
+    devices = list(dict.fromkeys(x.device for x in objects if isinstance(x, ndarray)))
+    if len(devices) > 1:
+        raise ValueError(
+            f"the arrays are on different devices, {devices[0]} and {devices[1]}; "
+            "move one with to_device"
+        )
+    return devices[0] if devices else None
+
+
 def beside(objects: Sequence[Any], *others: object) -> list[ndarray]:
-    """Each object as an array. Those from the host go where the first of ours is."""
-    device = next((x.device for x in (*objects, *others) if isinstance(x, ndarray)), None)
-    return [asarray(x, device=None if isinstance(x, ndarray) else device) for x in objects]
+    """Each object as an array. Those from the host go where ours are."""
+    device = device_among(*objects, *others)
+    return [asarray(x, device=device) for x in objects]
 
 
 def common_dtype(objects: Sequence[Any]) -> np.dtype[Any]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fusile import _core
 from fusile._core import ndarray
-from fusile._shorthands import beside, common_dtype
+from fusile._shorthands import beside, common_dtype, device_among
 
 
 def _bounds(span: slice) -> tuple[Any, Any, Any]:
@@ -15,12 +15,12 @@ def _bounds(span: slice) -> tuple[Any, Any, Any]:
     return start, span.stop, 1 if span.step is None else span.step
 
 
-def _range(span: slice) -> ndarray:
+def _range(span: slice, device: str | None = None) -> ndarray:
     """An imaginary step is the number of points, with the stop included."""
     start, stop, step = _bounds(span)
     if np.iscomplexobj(step):
-        return _core.linspace(start, stop, int(abs(step)))
-    return _core.arange(start, stop, step)
+        return _core.linspace(start, stop, int(abs(step)), device=device)
+    return _core.arange(start, stop, step, device=device)
 
 
 class _Concatenator:
@@ -39,7 +39,8 @@ class _Concatenator:
             given = [int(number) for number in items.pop(0).split(",")]
             layout = (*given, *layout[len(given) :])
         axis, ndmin, position = layout
-        items = [_range(item) if isinstance(item, slice) else item for item in items]
+        device = device_among(*items)
+        items = [_range(item, device) if isinstance(item, slice) else item for item in items]
         dtype, pieces = common_dtype(items), []
         for piece in beside(items):
             own = range(-piece.ndim, 0)

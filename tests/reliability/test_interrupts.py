@@ -165,3 +165,34 @@ def test_a_sparse_factorisation_is_left_behind(run):
     assert is_usable()
     """
     run(PRELUDE + source)
+
+
+@pytest.mark.parametrize(
+    "lists", ["[1.5] * 20_000_000", "functools.reduce(lambda x, _: [x, x], range(50), 1.0)"]
+)
+def test_converting_lists_ends_in_the_interrupt(run, lists):
+    source = f"""
+    import functools, signal
+    lists = {lists}
+    # A thread could not send the signal, as lists are read under the GIL.
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.02)
+        while True:
+            fl.asarray(lists)
+    except KeyboardInterrupt:
+        print(fl.asarray([1, 2]).sum())
+    """
+    assert run(source) == "3\n"
+
+
+def test_functions_of_text_stop(run):
+    source = """
+    from fusile.frame import Series
+
+    words = Series([f"{n}{'A' * 1000}" for n in range(200_000)])
+    # Each match makes the search look to the end of the word.
+    assert interrupted(lambda: words.str.count(".*[^A-Z]|[A-Z]"))
+    assert int(words.str.len().min()) == 1001
+    """
+    run(PRELUDE + source)

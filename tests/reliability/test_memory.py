@@ -40,6 +40,38 @@ def test_arrays_survive_a_memory_error(run):
         assert part in message
 
 
+@pytest.mark.parametrize(
+    "write",
+    ["x.sort()", "x[1:] = x[:-1]", "x += x[::-1]", "fl.cumsum(x, out=x)", "fl.random.shuffle(x)"],
+)
+def test_a_write_that_can_never_fit_is_refused_and_changes_nothing(run, write):
+    source = f"""
+        host = np.arange(700_000)[::-1]
+        x = fl.asarray(host)
+        x += 1
+        try:
+            {write}
+        except MemoryError as error:
+            print(error)
+        np.testing.assert_array_equal(np.asarray(x), host + 1)
+    """
+    assert "8.00 MiB, set by FUSILE_MEMORY_LIMIT" in run(source, FUSILE_MEMORY_LIMIT="8MiB")
+
+
+@pytest.mark.usual_budgets
+def test_writes_in_place_need_no_second_array(run):
+    source = """
+        host = np.arange(900_000)
+        x = fl.asarray(host)
+        for y in x, host:
+            y *= 3
+            y[1:] += 1
+            y[::2] = y[::2] - y[1::2]
+        np.testing.assert_array_equal(np.asarray(x), host)
+    """
+    run(source, FUSILE_MEMORY_LIMIT="8MiB")
+
+
 def test_cached_blocks_of_other_sizes_make_way(run):
     source = """
         for size in 900_000, 500_000, 1_000_000, 100_000, 800_000:

@@ -6,7 +6,7 @@ use std::ops::Range;
 use arrow_array::LargeStringArray;
 use arrow_buffer::{Buffer, OffsetBuffer};
 use fusile::Result;
-use fusile::internal::{ensure, error, on_host_threads};
+use fusile::internal::{cancellable, ensure, error};
 use rayon::prelude::*;
 use rustc_hash::FxHasher;
 
@@ -226,20 +226,22 @@ pub(crate) fn encode(
     count: usize,
     intern: &(dyn Fn(usize, &mut Interner) -> i32 + Sync),
 ) -> Result<(Vec<i32>, LargeStringArray)> {
-    on_host_threads(|| {
+    cancellable(|cancel| {
         let mut codes = vec![0; count];
         let number_batch = |(batch, codes): (usize, &mut [i32])| {
+            cancel.check()?;
             let mut interner = Interner::default();
             for (row, code) in (batch * BATCH..).zip(codes) {
                 *code = intern(row, &mut interner);
             }
             interner.shrink();
-            interner
+            Ok(interner)
         };
         let batches = codes.par_chunks_mut(BATCH).enumerate();
-        let parts: Vec<Interner> = batches.map(number_batch).collect();
+        let parts: Vec<Interner> = batches.map(number_batch).collect::<Result<_>>()?;
         let mut merger = Merger::default();
         let renumberings = merger.add(&parts.iter().collect::<Vec<_>>(), &|_| false)?;
+        cancel.check()?;
         let batches = codes.par_chunks_mut(BATCH).zip(&renumberings);
         batches.for_each(|(codes, renumbering)| {
             for code in codes {

@@ -35,6 +35,8 @@ fn submodule<'py>(core: &Bound<'py, PyModule>, name: &str) -> PyResult<Bound<'py
 #[pymodule(gil_used = true)]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    // NumPy's C interface is loaded at its first use, which would panic if Ctrl-C were pending.
+    numpy::dtype::<f64>(module.py());
     error::register(module)?;
     hooks::install(module.py())?;
     process::install(module)?;

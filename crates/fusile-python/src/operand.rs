@@ -107,6 +107,8 @@ pub(crate) fn nested_device(object: &Bound<'_, PyAny>, depth: usize) -> Result<O
             "an array can have at most {MAX_RANK} axes, but these lists nest deeper"
         );
     }
+    // Lists that share their parts can have far more items than bytes.
+    object.py().check_signals()?;
     for item in object.try_iter()? {
         if let Some(device) = nested_device(&item?, depth + 1)? {
             return Ok(Some(device));

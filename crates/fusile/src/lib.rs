@@ -106,7 +106,7 @@ pub mod internal {
     pub use crate::engine::elements::{read_element, write_element};
     pub use crate::engine::equality::same_value;
     pub use crate::engine::hooks::{Hooks, Site, install_hooks, library_dirs, warn};
-    pub use crate::engine::interrupts::{abandonable, cancellable, check_interrupt};
+    pub use crate::engine::interrupts::{abandonable, cancellable, check_interrupt, map_on_host};
     pub use crate::engine::iteration::iterate;
     pub use crate::engine::pinning::{Pinned, Vacant, pin};
     pub use crate::engine::process::{Frozen, close_devices};

@@ -81,7 +81,7 @@ def report_cache() -> None:
     usual = Path(caches if os.path.isabs(caches) else os.path.expanduser("~/.cache"), "fusile")
     folder = Path(os.environ.get("FUSILE_CACHE_DIR") or usual).absolute()
     try:
-        nearest = next(filter(Path.exists, [folder, *folder.parents]))
+        nearest = next(filter(os.path.lexists, [folder, *folder.parents]))
         with tempfile.TemporaryFile(dir=nearest, buffering=0) as file:
             file.write(b"fusile")
         sizes = [entry.stat().st_size for entry in folder.glob("*.fusile.bin")]

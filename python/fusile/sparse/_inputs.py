@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from fusile._core import SparseArray, asarray, concatenate, ndarray, zeros
+from fusile._shorthands import device_among
 
 
 def is_scipy_sparse(value: object) -> bool:
@@ -40,7 +41,7 @@ def build(
     """
 
     def from_parts(layout: str, data: Any, parts: Any, shape: Any) -> tuple[SparseArray, int]:
-        data = asarray(data, dtype=dtype, device=device)
+        data = asarray(data, dtype=dtype, device=device or device_among(data, *parts))
         parts = [asarray(part, device=data.device) for part in parts]
         ndim = len(parts) if layout == "coo" or shape is None else len(shape)
         if len(parts) == 1:

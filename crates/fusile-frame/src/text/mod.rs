@@ -7,9 +7,8 @@ mod numbers;
 pub(crate) mod printing;
 mod splitting;
 
-use fusile::internal::{error, on_host_threads};
+use fusile::internal::{error, map_on_host};
 use fusile::{Array, Number, Result};
-use rayon::prelude::*;
 
 pub use self::editing::{Case, Edit, Ends};
 pub use self::matching::{Class, Measure, Needle, Test};
@@ -28,10 +27,7 @@ pub(crate) type Speller<'a> = &'a (dyn Fn(usize, &mut String) -> bool + Sync);
 impl Dictionary {
     /// `f` of each word, by code.
     pub(crate) fn map<T: Send>(&self, f: impl Fn(&str) -> T + Sync) -> Result<Vec<T>> {
-        let words = (0..self.len())
-            .into_par_iter()
-            .map(|code| f(self.words().value(code)));
-        on_host_threads(|| words.collect())
+        map_on_host(self.len(), |code| f(self.words().value(code)))
     }
 
     /// The distinct texts among `count` that `spell` gives, and the code of each.
@@ -104,8 +100,7 @@ impl Column {
         let ColumnType::Text(words) = self.column_type() else {
             return Ok(None);
         };
-        let passes = (0..words.len()).into_par_iter().map(test);
-        let passes: Vec<bool> = on_host_threads(|| passes.collect())?;
+        let passes = map_on_host(words.len(), test)?;
         if !passes.contains(&true) {
             return Ok(None);
         }

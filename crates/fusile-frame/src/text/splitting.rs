@@ -10,7 +10,6 @@ use arrow_schema::Field;
 use arrow_select::take::take;
 use fusile::Result;
 use fusile::internal::error;
-use rayon::prelude::*;
 
 use super::editing::sliced;
 use super::{Edit, Needle, whole};
@@ -119,11 +118,9 @@ impl Column {
             return Err(error!(Value, "empty separator"));
         }
         let (text, words) = self.with_few_unused_words()?;
-        let split = (0..words.len())
-            .into_par_iter()
-            .map(|code| splitter.split(words.words().value(code)));
+        let split = |code| splitter.split(words.words().value(code));
         let mut lists = LargeListBuilder::new(LargeStringBuilder::new());
-        for items in fusile::internal::on_host_threads(|| split.collect::<Vec<_>>())? {
+        for items in fusile::internal::map_on_host(words.len(), split)? {
             lists.append_value(items.into_iter().map(Some));
         }
         Self::new(

@@ -1,7 +1,7 @@
 //! From text to timestamps, like `pandas.to_datetime`.
 
 use fusile::Result;
-use fusile::internal::{error, on_host_threads};
+use fusile::internal::{cancellable, error};
 use rayon::prelude::*;
 
 use super::guessing::{Order, guess};
@@ -85,10 +85,12 @@ impl Column {
             *latest = guess(word, order).filter(|found| !is_iso || found.0.starts_with("%Y"));
             latest.as_ref()?.read(word)
         };
-        let moments = (0..dictionary.len())
-            .into_par_iter()
-            .map_init(|| None, read);
-        let moments: Vec<Option<Moment>> = on_host_threads(|| moments.collect())?;
+        let moments: Vec<Option<Moment>> = cancellable(|cancel| {
+            let codes = (0..dictionary.len()).into_par_iter();
+            let unless_cancelled =
+                |latest: &mut _, code| cancel.check().ok().and_then(|()| read(latest, code));
+            codes.map_init(|| None, unless_cancelled).collect()
+        })?;
         let first_where = |test: &(dyn Fn(Moment) -> bool + Sync)| {
             text.first_word_where(&|code| moments[code].is_some_and(test))
         };

@@ -85,6 +85,19 @@ pub(crate) fn unit_named(name: &str) -> Result<TimeUnit> {
     }
 }
 
+/// Frames make their labels, positions and constants there.
+fn check_is_on_default_device(values: &fusile::Array) -> Result<()> {
+    let (own, usual) = (values.device(), fusile::Device::preferred()?);
+    if own != usual {
+        raise!(
+            Value,
+            "frames are on the default device, {usual}, but this array is on {own}; move it with \
+             to_device, or set FUSILE_DEVICE"
+        );
+    }
+    Ok(())
+}
+
 fn wrapped(column: fusile::Result<Column>) -> Result<PyColumn> {
     Ok(PyColumn(column?))
 }
@@ -94,6 +107,7 @@ impl PyColumn {
     #[new]
     #[pyo3(signature = (values, validity = None, nullable = false))]
     fn new(values: ArrayLike, validity: Option<ArrayLike>, nullable: bool) -> Result<Self> {
+        check_is_on_default_device(&values)?;
         let column_type = match nullable {
             true => ColumnType::Nullable(values.dtype()),
             false => ColumnType::Number(values.dtype()),

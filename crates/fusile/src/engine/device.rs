@@ -67,6 +67,7 @@ impl Device {
         }
         // Their errors are not those of `FUSILE_DEVICE`.
         settings::threads().and(settings::memory_limit())?;
+        settings::deterministic()?;
         let device = match settings::device()? {
             Some(name) => Self::named(&name)
                 .map_err(|cause| Error::new(cause.kind(), format!("FUSILE_DEVICE: {cause}")))?,

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use fusile_cpu::Cancel;
 use fusile_ir::{Error, ErrorKind, Result, error};
+use rayon::prelude::*;
 
 use super::{hooks, threads};
 
@@ -82,9 +83,22 @@ pub fn abandonable<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static)
 /// Like [`threads::on_host_threads`], for long `work` that looks at its argument between pieces.
 /// If the user asks to stop, this fails once `work` has returned.
 pub fn cancellable<T: Send>(work: impl FnOnce(&Cancel) -> T + Send) -> Result<T> {
+    // A worker must not wait for the host, which may be waiting for it.
+    if rayon::current_thread_index().is_some() {
+        return Ok(work(&Cancel::default()));
+    }
     let (cancel, (sender, receiver)) = (&Cancel::default(), mpsc::sync_channel(1));
     threads::pool()?.rayon()?.in_place_scope(|scope| {
         scope.spawn(move |_| drop(sender.send(work(cancel))));
         receive(&receiver).inspect_err(|_| cancel.request())
     })
+}
+
+/// `f` of each number below `count`, on the host's threads, unless the user asks to stop.
+pub fn map_on_host<T: Send>(count: usize, f: impl Fn(usize) -> T + Sync) -> Result<Vec<T>> {
+    let results: Vec<Option<T>> = cancellable(|cancel| {
+        let unless_cancelled = |number| (!cancel.is_requested()).then(|| f(number));
+        (0..count).into_par_iter().map(unless_cancelled).collect()
+    })?;
+    Ok(results.into_iter().flatten().collect())
 }

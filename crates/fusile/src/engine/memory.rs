@@ -204,12 +204,6 @@ impl Pool {
             shape,
         } = demand;
         let size = |bytes: usize| ByteSize(bytes as u64);
-        let (source, cure) = match self.limit {
-            Some(limit) if limit == self.capacity() => {
-                ("set by FUSILE_MEMORY_LIMIT", "raise the limit")
-            }
-            _ => ("the device's memory", "free what other programs hold"),
-        };
         let spilled = match self.spilled_bytes.load(Relaxed) {
             0 => String::new(),
             bytes => format!(", and {:.2} moved to the host", size(bytes)),
@@ -218,14 +212,26 @@ impl Pool {
             Memory,
             "{operation}: cannot allocate {:.2} on {}: {cause}\n  \
              needed for: {purpose}, {dtype} of shape {}\n  \
-             in use:     {:.2}, cached blocks aside{spilled}\n  \
-             limit:      {:.2}, {source}\n  \
-             try:        {cure}, delete arrays, or use a narrower dtype",
+             in use:     {:.2}, cached blocks aside{spilled}\n  {}",
             size(demand.bytes()),
             self.backend.info().name,
             ShapeText(shape),
             size(self.usage().0),
-            size(self.capacity()),
+            self.describe_limit("delete arrays"),
+        )
+    }
+
+    /// The last lines of a refusal: the limit, and what to try.
+    pub(super) fn describe_limit(&self, advice: &str) -> String {
+        let (source, cure) = match self.limit {
+            Some(limit) if limit == self.capacity() => {
+                ("set by FUSILE_MEMORY_LIMIT", "raise the limit")
+            }
+            _ => ("the device's memory", "free what other programs hold"),
+        };
+        format!(
+            "limit:      {:.2}, {source}\n  try:        {cure}, {advice}, or use a narrower dtype",
+            ByteSize(self.capacity() as u64)
         )
     }
 }

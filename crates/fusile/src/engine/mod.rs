@@ -11,6 +11,7 @@ mod effort;
 pub(crate) mod elements;
 pub(crate) mod equality;
 mod execute;
+mod fitting;
 pub(crate) mod graph;
 pub(crate) mod hooks;
 pub(crate) mod interrupts;

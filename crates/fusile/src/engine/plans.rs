@@ -6,10 +6,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use fusile_ir::device::{Executable, Limits};
 use fusile_ir::graph::{NodeId, Program};
 use fusile_ir::{Error, ErrorKind, Result};
-use fusile_plan::{Binding, Options, Plan, Step, Work};
+use fusile_plan::{Options, Plan, Step, Work};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::fitting::cut_to_fit;
 use super::settings::unless_tiny;
 use super::{effort, routines, threads};
 use crate::Device;
@@ -123,7 +124,9 @@ fn prepare_or_cut(
 ) -> Result<Prepared, Failure> {
     device.count_plan();
     let mut plan = fusile_plan::plan(program, options)?;
-    if let Some(fitting) = cut_to_fit(device, program, &plan, options)? {
+    if !device.is_host()
+        && let Some(fitting) = cut_to_fit(program, &plan, options)?
+    {
         (plan, options) = fitting;
     }
     loop {
@@ -135,41 +138,6 @@ fn prepare_or_cut(
             (Err(failure), _) => return Err(failure),
         }
     }
-}
-
-/// If a kernel's buffers do not fit on a GPU together, a plan with smaller kernels whose buffers
-/// do. The others can then wait on the host.
-fn cut_to_fit(
-    device: Device,
-    program: &Program,
-    plan: &Plan,
-    mut options: Options,
-) -> Result<Option<(Plan, Options)>> {
-    let bytes = |step: &Step| {
-        let own = step.buffers.iter().map(|binding| match *binding {
-            Binding::Write { node, reuse } => reuse.unwrap_or(node),
-            Binding::Read(node) => node,
-        });
-        let distinct = own.collect::<FxHashSet<_>>().into_iter();
-        let sizes = distinct.map(|node| program.nodes[node as usize].bytes());
-        sizes.fold(0, usize::saturating_add)
-    };
-    let capacity = options.memory;
-    let fits = |plan: &Plan| plan.steps.iter().all(|step| bytes(step) <= capacity);
-    if device.is_host() || fits(plan) {
-        return Ok(None);
-    }
-    // A quarter at a time would pass over the short kernels that still fuse broadcasts.
-    while options.limits.operations > 1 {
-        options.limits.operations /= 2;
-        let plan = fusile_plan::plan(program, options)?;
-        if fits(&plan) {
-            return Ok(Some((plan, options)));
-        }
-    }
-    options.fuse = false;
-    let plan = fusile_plan::plan(program, options)?;
-    Ok(fits(&plan).then_some((plan, options)))
 }
 
 fn weigh(program: &Program, plan: Plan, launches: Vec<Launch>) -> Result<Prepared, Failure> {

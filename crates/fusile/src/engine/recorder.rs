@@ -7,6 +7,7 @@ use fusile_ir::graph::{Node, NodeId, Op};
 use fusile_ir::{DType, Func, Layout, Linear, Result, Scalar, Shape, Strides, few};
 
 use super::buffer::Buffer;
+use super::fitting::Undo;
 use super::graph::{Graph, Payload};
 use super::hooks::{self, Site};
 use super::{interrupts, sharing};
@@ -224,8 +225,18 @@ impl Recorder {
         self.view(node, &stretched(&Layout::contiguous(&[]), shape))
     }
 
+    /// Ends an operation by writing `value` to `target`.
+    #[inline]
+    pub(crate) fn finish_writing(mut self, target: &Array, value: Input<'_>) -> Result<()> {
+        let undo = Undo::if_at_risk(&mut self.graph, target);
+        let value = self.assigned(target, value);
+        self.write(target, value);
+        self.finish(std::slice::from_ref(target))?;
+        undo.map_or(Ok(()), |undo| undo.unless_it_fits(target))
+    }
+
     /// Points the cell of `target` at its value after this write.
-    pub(crate) fn write(&mut self, target: &Array, mut value: NodeId) {
+    fn write(&mut self, target: &Array, mut value: NodeId) {
         let (mut dtype, layout) = (target.cell_dtype, &target.layout);
         let own = target.cell.node(&self.graph);
         // Seen as booleans, the bytes outside the view would all become 0 or 1.

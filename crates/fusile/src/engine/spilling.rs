@@ -64,11 +64,14 @@ impl<'a> Running<'a> {
         if beside.saturating_add(demand.bytes()) > pool.capacity() {
             return Err(refusal);
         }
-        let mut idle = resident(device.graph().payloads().chain(self.payloads));
-        idle.retain(|buffer| !needed.iter().any(|other| Arc::ptr_eq(buffer, other)));
-        idle.sort_by_key(|buffer| Reverse(buffer.last_used()));
-
-        while !idle.is_empty() && refusal.kind() == ErrorKind::Memory {
+        let is_needed = |buffer: &Arc<Buffer>| needed.iter().any(|x| Arc::ptr_eq(buffer, x));
+        let mut has_freed = true;
+        // Other threads may take the room for new arrays, so each round looks again.
+        while has_freed && refusal.kind() == ErrorKind::Memory {
+            let mut idle = resident(device.graph().payloads().chain(self.payloads));
+            idle.retain(|buffer| !is_needed(buffer));
+            idle.sort_by_key(|buffer| Reverse(buffer.last_used()));
+            has_freed = false;
             let shortfall = (pool.usage().0 + demand.bytes()).saturating_sub(pool.capacity());
             let mut wanted = shortfall.max(pool.capacity() / LEAST_SHARE).max(1);
             while wanted > 0
@@ -79,6 +82,7 @@ impl<'a> Running<'a> {
                     Error::new(cause.kind(), format!("{refusal}\n  {note}: {cause}"))
                 })?;
                 wanted = wanted.saturating_sub(freed);
+                has_freed |= freed > 0;
             }
             match pool.allocate(demand) {
                 Ok(buffer) => return Ok(buffer),

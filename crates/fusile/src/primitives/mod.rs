@@ -329,10 +329,7 @@ pub fn assign(target: &Array, value: Input<'_>) -> Result<()> {
     if target.size() == 1 {
         elements::touch(target, true)?;
     }
-    let mut recorder = Recorder::begin(device)?;
-    let value = recorder.assigned(target, value);
-    recorder.write(target, value);
-    recorder.finish(std::slice::from_ref(target))
+    Recorder::begin(device)?.finish_writing(target, value)
 }
 
 fn is_index(x: &Array) -> bool {

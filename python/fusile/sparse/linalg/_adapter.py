@@ -2,18 +2,16 @@
 
 from typing import Any
 
+from fusile import _shorthands
 from fusile._core import Operator, ndarray
 from fusile.sparse._arrays import issparse
 from fusile.sparse.linalg._operators import MatrixOperator, NativeOperator, to_operator
 
 
 def device_among(*arguments: Any) -> str | None:
-    """The device of the first argument that is on one, which is where the others go."""
-    for argument in arguments:
-        found = argument.A if isinstance(argument, MatrixOperator) else argument
-        if isinstance(found, ndarray) or issparse(found):
-            return str(found.device)
-    return None
+    """The device of the arguments that are on one, which is where the others go."""
+    matrices = (x.A if isinstance(x, MatrixOperator) else x for x in arguments)
+    return _shorthands.device_among(*(x._native.data if issparse(x) else x for x in matrices))
 
 
 def adapt(matrix: Any, device: str | None = None, like: ndarray | None = None) -> Operator:

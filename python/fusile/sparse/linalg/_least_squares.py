@@ -16,7 +16,7 @@ _SOLVED = 1
 def _problem(
     matrix: Any, b: Any, x0: Any, settings: tuple[float, float, float, float], maxiter: int | None
 ) -> "_Problem":
-    b = asarray(b, device=device_among(b, matrix))
+    b = asarray(b, device=device_among(b, matrix, x0))
     if b.size == max(b.shape, default=1):
         b = b.ravel()
     x0 = None if x0 is None else asarray(x0, device=b.device)

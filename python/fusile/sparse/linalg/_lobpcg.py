@@ -36,7 +36,7 @@ def lobpcg(
     """
     if X is None:
         raise ValueError("lobpcg: X, the first guess, cannot be None")
-    X = asarray(X, device=device_among(A, X, B))
+    X = asarray(X, device=device_among(A, X, B, Y))
     if X.ndim != 2:
         raise ValueError(f"lobpcg: X must have two axes, not shape {X.shape}")
 

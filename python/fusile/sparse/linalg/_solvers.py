@@ -25,7 +25,7 @@ def _system(
     preconditioner: Any,
     callback: _Callback,
 ) -> "_System":
-    b = asarray(b, device=device_among(b, matrix))
+    b = asarray(b, device=device_among(b, matrix, x0))
     inverse = None if preconditioner is None else adapt(preconditioner, b.device, b)
     if isinstance(x0, str) and x0 == "Mb":
         fits = inverse is not None and inverse.shape[1] == b.size
