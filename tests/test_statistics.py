@@ -82,6 +82,26 @@ def test_convolve_and_correlate(n, m, mode):
     agree(lambda xp, a, v: (xp.convolve(a, v, mode), xp.correlate(a, v, mode)), *hosts)
 
 
+@pytest.mark.parametrize("mode", ["full", pytest.param("same", marks=pytest.mark.sweep)])
+@pytest.mark.parametrize(
+    ("n", "m"),
+    [
+        (9, 4),
+        (40, 18),
+        *(
+            pytest.param(*pair, marks=pytest.mark.sweep)
+            for pair in [(2, 2), (16, 16), (17, 17), (18, 50), (2100, 2100), (3000, 1100)]
+        ),
+    ],
+)
+def test_a_tap_that_is_not_finite_spoils_only_the_sums_that_have_it(n, m, mode):
+    a, v = np.arange(n) % 7 + 1.0, np.arange(m) % 5 + 1.0
+    for place, tap in (0, 3), (0, np.inf), (-1, np.nan), (m // 2, -np.inf):
+        taps = v.copy()
+        taps[place] = tap
+        agree(lambda xp, a, v: (xp.convolve(a, v, mode), xp.correlate(a, v, mode)), a, taps)
+
+
 @pytest.mark.parametrize("n", [-1, 1, 2, 33])
 def test_windows(n):
     same(fl.hanning(n) + 1, np.hanning(n) + 1, rtol=1e-15)
