@@ -5,15 +5,20 @@
 #![forbid(unsafe_code)]
 
 use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
-use faer::sparse::linalg::LuError;
 use faer::sparse::linalg::lu::simplicial::{
     SimplicialLu, factorize_simplicial_numeric_lu, factorize_simplicial_numeric_lu_scratch,
 };
-use faer::sparse::linalg::lu::{LuRef, NumericLu, SymbolicLu, factorize_symbolic_lu};
+use faer::sparse::linalg::lu::{
+    LuRef, LuSymbolicParams, NumericLu, SymbolicLu, factorize_symbolic_lu,
+};
+use faer::sparse::linalg::{LuError, SupernodalThreshold};
 use faer::sparse::{FaerError, SparseColMatRef, SymbolicSparseColMatRef};
 use faer::traits::ComplexField;
 use faer::{Conj, MatMut, Par};
 use num_complex::Complex;
+
+/// By faer's own measure, grids of up to 70 x 70 would go a column at a time, and take twice as long.
+const SUPERNODES_FROM: SupernodalThreshold = SupernodalThreshold(0.15);
 
 /// A square matrix, column after column. A complex one has each value's two parts side by side.
 pub struct Columns {
@@ -76,7 +81,11 @@ enum Numeric {
 impl Lu {
     /// Factorises a matrix that has at least one column, and rising rows in each.
     pub fn new(matrix: Columns, is_complex: bool) -> Result<Self, Failure> {
-        let symbolic = factorize_symbolic_lu(matrix.pattern(), Default::default())?;
+        let options = LuSymbolicParams {
+            supernodal_flop_ratio_threshold: SUPERNODES_FROM,
+            ..Default::default()
+        };
+        let symbolic = factorize_symbolic_lu(matrix.pattern(), options)?;
         let numeric = match is_complex {
             true => Numeric::Complex(factorise(&matrix, &symbolic)?),
             false => Numeric::Real(factorise(&matrix, &symbolic)?),
