@@ -105,6 +105,7 @@ def test_rows_of_an_array_are_vectors(program):
 def test_nan_and_infinity_meet_the_zeros_that_are_not_stored():
     a, b = sp.csr_array([[np.nan, 0, inf], [1, 2, 0]]), sp.csr_array([[0, 1.0, 0], [inf, 0, 0]])
     agree("A.multiply(B), A + B, A.max(), A.max(1), A.maximum(B)", A=a, B=b)
+    agree("A.multiply(B), B.multiply(A)", A=sp.csr_array([[1.0, 0, 3], [0, 2, 4]]), B=b)
     alike(ours(a).argmax(1), a.toarray().argmax(1))
 
 

@@ -9,7 +9,8 @@ use fusile::internal::{
     ReduceOp, ShapeText, common_device, ensure, gather, index_dtype, scan, scatter_reduce,
 };
 use fusile::{
-    Array, Result, add, array_equal, full, greater_equal, multiply, select, subtract, zeros,
+    Array, Error, Result, add, array_equal, full, greater_equal, isfinite, multiply, select,
+    subtract, zeros,
 };
 
 use crate::SparseArray;
@@ -24,6 +25,18 @@ impl SparseArray {
     /// # Errors
     /// If the shapes or the devices differ.
     pub fn align(&self, other: &Self) -> Result<[Self; 2]> {
+        let [left, right] = self.canonical_with(other)?;
+        if have_equal_entries(&left.pattern, &right.pattern)? {
+            return Ok([left.clone(), left.with_data(&right.data)?]);
+        }
+        match left.nnz() >= right.nnz() {
+            true => left.merge(&right),
+            false => right.merge(&left).map(|[right, left]| [left, right]),
+        }
+    }
+
+    /// Both arrays, canonical and in one compressed format.
+    fn canonical_with(&self, other: &Self) -> Result<[Self; 2]> {
         common_device("sparse arithmetic", [&self.data, &other.data])?;
         ensure!(
             self.shape() == other.shape(),
@@ -33,14 +46,7 @@ impl SparseArray {
             ShapeText(&other.shape())
         );
         let format = self.compressed_format();
-        let (left, right) = (self.canonical_as(format)?, other.canonical_as(format)?);
-        if have_equal_entries(&left.pattern, &right.pattern)? {
-            return Ok([left.clone(), left.with_data(&right.data)?]);
-        }
-        match left.nnz() >= right.nnz() {
-            true => left.merge(&right),
-            false => right.merge(&left).map(|[right, left]| [left, right]),
-        }
+        Ok([self.canonical_as(format)?, other.canonical_as(format)?])
     }
 
     /// `self + other`. As in SciPy, the result has no explicit zeros.
@@ -58,7 +64,22 @@ impl SparseArray {
 
     /// The products of the elements, like [`add`](Self::add).
     pub fn multiply(&self, other: &Self) -> Result<Self> {
-        self.combine(other, |a, b| multiply(a, b))
+        let [left, right] = self.canonical_with(other)?;
+        let [small, large] = match left.nnz() <= right.nnz() {
+            true => [&left, &right],
+            false => [&right, &left],
+        };
+        // A NaN or an infinity gives an entry even where the other array has none.
+        let is_finite = || Ok::<_, Error>(isfinite(&large.data)?.all(..)?.to_vec::<bool>()?[0]);
+        if small.nnz() == large.nnz() || !is_finite()? {
+            return left.combine(&right, |a, b| multiply(a, b));
+        }
+        let places = large
+            .pattern
+            .locate(small.pattern.coordinates()?.each_ref())?;
+        let product = small.with_data(&multiply(&small.data, &places.read(&large.data)?)?)?;
+        drop(places);
+        product.without_zeros()
     }
 
     fn combine(&self, other: &Self, op: fn(&Array, &Array) -> Result<Array>) -> Result<Self> {

@@ -146,12 +146,14 @@ class Arithmetic(SparseBase):
                 return NotImplemented
             return self._scale(operator.mul, other)
         own, others = self._native.shape, sparse._native.shape
+        layout = "csc" if self.format == "csc" else "csr"
         if own == others:
-            return self._combine(operator.mul, sparse)
+            product = self._native.multiply(sparse._native)
+            return self._new(product, layout, max(self.ndim, sparse.ndim))
         shape = np.broadcast_shapes(own, others)
         full, line = (sparse, self) if others == shape else (self, sparse)
         product = _scaled(operator.mul, full._native, line._native.to_dense()).without_zeros()
-        return self._new(product, "csc" if self.format == "csc" else "csr", 2)
+        return self._new(product, layout, 2)
 
     def _scale(self, function: Binary, other: Any) -> Any:
         """The product with or the quotient by a number or a dense array."""

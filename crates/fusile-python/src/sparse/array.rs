@@ -194,6 +194,10 @@ impl PySparse {
         Ok(self.0.align(&other.0)?.map(Self).into())
     }
 
+    fn multiply(&self, other: &Self) -> Result<Self> {
+        Ok(Self(self.0.multiply(&other.0)?))
+    }
+
     fn sample(&self, dense: ArrayLike) -> Result<PyArray> {
         Ok(self.0.sample(&dense)?.into())
     }
