@@ -6,6 +6,7 @@
 """
 
 from fusile._core import (
+    digamma,
     erf,
     erfc,
     erfinv,
@@ -24,7 +25,10 @@ from fusile._core import (
     xlogy,
 )
 
+psi = digamma
+
 __all__ = [
+    "digamma",
     "erf",
     "erfc",
     "erfinv",
@@ -39,6 +43,7 @@ __all__ = [
     "logsumexp",
     "ndtr",
     "ndtri",
+    "psi",
     "softmax",
     "xlogy",
 ]

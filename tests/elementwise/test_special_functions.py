@@ -8,7 +8,7 @@ from grids import Mismatches, close, mostly_swept, sample_pairs, samples, togeth
 
 import fusile as fl
 
-UFUNCS = words("erf erfc erfinv ndtr ndtri gamma gammaln expit logit i0 j0 j1")
+UFUNCS = words("erf erfc erfinv ndtr ndtri gamma gammaln digamma expit logit i0 j0 j1")
 
 
 def allowance(name, x, want):
@@ -21,6 +21,10 @@ def allowance(name, x, want):
     if name == "gammaln":
         # SciPy's own error is absolute near the zeros at 1 and 2.
         return np.maximum(size, np.where(x < 0, 4, 0.25 * is_double))
+    if name == "digamma":
+        # At negative arguments two terms of this size cancel. SciPy rounds the phase near a pole.
+        size = np.maximum(size, np.where(x < 0, 3 + np.log1p(np.abs(x)), 0.01))
+        return size * np.where((x < 0) & is_double, np.maximum(1, size / 8), 1)
     if name in ("erfc", "ndtr") and is_double:
         # SciPy rounds the square in the exponent.
         return size * np.clip(x * x / 4, 1, 400)

@@ -108,6 +108,7 @@ funcs! {
     Ndtri "ndtri" 180,
     Gamma "gamma" 240,
     GammaLn "gammaln" 200,
+    Digamma "digamma" 220,
     Expit "expit" 24,
     Logit "logit" 70,
     XLogY "xlogy" 24,

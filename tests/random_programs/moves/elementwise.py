@@ -18,7 +18,7 @@ ELEMENTARY = """exp exp2 expm1 log log2 log10 log1p cbrt sin cos tan arcsin arcc
     sinh cosh tanh arcsinh arccosh arctanh"""
 ROUNDED = calls(rules.rounded, ELEMENTARY, 1)
 ROUNDED_PAIRS = calls(rules.rounded_real, "arctan2 hypot logaddexp float_power", 2)
-SPECIAL = "erf erfc erfinv ndtr ndtri gamma gammaln expit logit i0 j0 j1".split()
+SPECIAL = "erf erfc erfinv ndtr ndtri gamma gammaln digamma expit logit i0 j0 j1".split()
 BINARY = {
     **operators(rules.always, "// % & | ^ << >> == !="),
     **operators(rules.if_real, "/"),

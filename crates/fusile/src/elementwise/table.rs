@@ -271,6 +271,8 @@ ufuncs! {
         Gamma gamma(x): WIDE_FLOATS -> Same = Special(Func::Gamma);
         /// The logarithm of the gamma function's size.
         GammaLn gammaln(x): WIDE_FLOATS -> Same = Special(Func::GammaLn);
+        /// The derivative of the logarithm of the gamma function.
+        Digamma digamma(x): WIDE_FLOATS -> Same = Special(Func::Digamma);
         /// The logistic function, `1 / (1 + exp(-x))`.
         Expit expit(x): WIDE_FLOATS -> Same = Special(Func::Expit);
         /// `log(p / (1 - p))`.

@@ -1,4 +1,4 @@
-//! The gamma function and its logarithm.
+//! The gamma function, its logarithm and that one's derivative.
 //!
 //! Small arguments are stepped to within 1/2 of 2, large ones use Stirling's series, and those
 //! below -1/2 are reflected.
@@ -79,4 +79,41 @@ pub(super) fn gammaln(x: Term<'_>) -> Term<'_> {
         .select(f64::INFINITY, reflected_size(x).log() - direct);
     x.is_infinite()
         .select(x, is_reflected.select(reflected, direct))
+}
+
+/// The positive zero of digamma: a float32, and what remains.
+const ZERO: [f64; 2] = [1.461_632_132_530_212_4, 1.243_814_993_891_891e-8];
+
+/// `log(z) - 1 / 2z - digamma(z)` in rising powers of `1 / z²`, from the first. It holds from 10 on.
+const DIGAMMA_SERIES: [f64; 7] = [
+    1.0 / 12.0,
+    -1.0 / 120.0,
+    1.0 / 252.0,
+    -1.0 / 240.0,
+    1.0 / 132.0,
+    -691.0 / 32760.0,
+    1.0 / 12.0,
+];
+
+/// Both `y` and the zero are stepped up to the series. The differences of their terms are all
+/// multiples of `y` less the zero, so nothing cancels.
+fn digamma_of_positive(y: Term<'_>) -> Term<'_> {
+    let (zero, distance) = (ZERO[0] + ZERO[1], y - ZERO[0] - ZERO[1]);
+    let (far, far_zero) = (y + 10.0, zero + 10.0);
+    let step = |k: u32| distance / (y + f64::from(k)) * (zero + f64::from(k)).recip();
+    let steps = (1..10).rev().fold(0.5 * step(10), |sum, k| sum + step(k));
+    let (square, terms) = ((far * far).recip(), DIGAMMA_SERIES.iter().rev());
+    let series = terms
+        .clone()
+        .fold(y.constant(0.0), |sum, &c| (sum + c) * square);
+    let at_zero = terms.fold(0.0, |sum, c| (sum + c) / (far_zero * far_zero));
+    (at_zero - series) + steps + distance / y * zero.recip() + (distance / far_zero).log1p()
+}
+
+pub(super) fn digamma(x: Term<'_>) -> Term<'_> {
+    let direct = digamma_of_positive(x.lt(0.0).select(1.0 - x, x));
+    let turn = PI / (PI * (x - x.rint())).tan();
+    let reflected = x.floor().eq(x).select(f64::NAN, direct - turn);
+    x.eq(f64::INFINITY)
+        .select(x, x.lt(0.0).select(reflected, direct))
 }

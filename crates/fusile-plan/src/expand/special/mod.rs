@@ -18,6 +18,7 @@ pub(super) fn formula<'a>(func: Func, operands: &[Term<'a>]) -> Option<Term<'a>>
         Func::Ndtri => error::ndtri,
         Func::Gamma => gamma::gamma,
         Func::GammaLn => gamma::gammaln,
+        Func::Digamma => gamma::digamma,
         Func::I0 => bessel::i0,
         Func::J0 => bessel::j0,
         Func::J1 => bessel::j1,
