@@ -5,7 +5,7 @@ mod eigenvectors;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 use std::sync::Arc;
 
-use fusile_factor::Matrix;
+use fusile_factor::{Matrix, is_small};
 use fusile_ir::device::{Executable, Handle};
 use fusile_ir::kernel::BufferSpec;
 use fusile_ir::routine::{Factor, Method, Routine};
@@ -61,6 +61,18 @@ impl Executable for Factoriser {
             }
             factor_one(&self.factor, operands, results);
         };
+        let columns = match self.factor.method {
+            Method::Solve { columns } => columns,
+            _ => 0,
+        };
+        // Waking another thread would take longer than the work.
+        if self.factor.batch == 1
+            && !reflects(self.factor.method)
+            && is_small(self.factor.n, columns)
+        {
+            one(0);
+            return Ok(());
+        }
         let cancel = Cancel::current().unwrap_or_default();
         let unless_cancelled = |item| cancel.check().map(|()| one(item));
         let items = (0..self.factor.batch).into_par_iter();

@@ -9,10 +9,12 @@ mod tridiagonal;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::evd::tridiag::{tridiag_in_place, tridiag_in_place_scratch};
-use faer::linalg::solvers::Solve;
+use faer::linalg::lu::partial_pivoting::factor::{lu_in_place, lu_in_place_scratch};
+use faer::linalg::lu::partial_pivoting::solve::{solve_in_place, solve_in_place_scratch};
+use faer::perm::Perm;
 use faer::traits::ComplexField;
 use faer::traits::math_utils::{abs2, conj, neg, one, real, zero};
-use faer::{Mat, MatMut, MatRef, Side, get_global_parallelism};
+use faer::{Mat, MatMut, MatRef, Par, Side, get_global_parallelism};
 use num_complex::Complex;
 
 /// A matrix in C order. A complex one has each element's two parts side by side, as do those of
@@ -93,32 +95,63 @@ fn fill_rows<T: Number>(target: &mut [f64], matrix: MatRef<'_, T>) {
     rest.fill(zero());
 }
 
-fn solve<T: Number>(a: MatRef<'_, T>, right: &[f64], solution: &mut [f64]) -> Option<()> {
-    let lu = a.partial_piv_lu();
-    let columns = size_of_val(right) / size_of::<T>() / a.nrows();
-    fill_rows(
-        solution,
-        lu.solve(view::<T>(right, a.nrows(), columns)).as_ref(),
+/// Whether [`Matrix::solve`], [`Matrix::pivots`] or [`Matrix::cholesky`] needs no rayon pool for a
+/// matrix of this side, with this many right-hand columns.
+pub fn is_small(side: usize, columns: usize) -> bool {
+    (side * side).saturating_mul(side.max(columns)) <= 1 << 16
+}
+
+fn threads_for(side: usize, columns: usize) -> Par {
+    match is_small(side, columns) {
+        true => Par::Seq,
+        false => get_global_parallelism(),
+    }
+}
+
+/// Both triangles of an LU factorisation in one matrix, its rows' order, and whether that is odd.
+fn lu<T: Number>(a: MatRef<'_, T>, threads: Par) -> (Mat<T>, Perm<usize>, bool) {
+    let (n, mut factors) = (a.nrows(), a.to_owned());
+    let (mut order, mut places) = (vec![0; n], vec![0; n]);
+    let scratch = lu_in_place_scratch::<usize, T>(n, n, threads, Default::default());
+    let (info, _) = lu_in_place(
+        factors.as_mut(),
+        &mut order,
+        &mut places,
+        threads,
+        MemStack::new(&mut MemBuffer::new(scratch)),
+        Default::default(),
     );
-    (0..a.nrows())
-        .all(|i| lu.U()[(i, i)] != zero())
-        .then_some(())
+    let order = Perm::new_checked(order.into(), places.into(), n);
+    (factors, order, info.transposition_count % 2 == 1)
+}
+
+fn solve<T: Number>(a: MatRef<'_, T>, right: &[f64], solution: &mut [f64]) -> Option<()> {
+    let (n, columns) = (a.nrows(), size_of_val(right) / size_of::<T>() / a.nrows());
+    let threads = threads_for(n, columns);
+    let ((factors, order, _), mut sides) =
+        (lu(a, threads), view::<T>(right, n, columns).to_owned());
+    let scratch = solve_in_place_scratch::<usize, T>(n, columns, threads);
+    solve_in_place(
+        factors.as_ref(),
+        factors.as_ref(),
+        order.as_ref(),
+        sides.as_mut(),
+        threads,
+        MemStack::new(&mut MemBuffer::new(scratch)),
+    );
+    fill_rows(solution, sides.as_ref());
+    (0..n).all(|i| factors[(i, i)] != zero()).then_some(())
 }
 
 fn pivots<T: Number>(a: MatRef<'_, T>, pivots: &mut [f64]) -> Option<()> {
-    let lu = a.partial_piv_lu();
-    let mut diagonal: Vec<T> = (0..a.nrows()).map(|i| lu.U()[(i, i)]).collect();
+    let (factors, _, is_odd) = lu(a, threads_for(a.nrows(), 0));
+    let mut diagonal: Vec<T> = (0..a.nrows()).map(|i| factors[(i, i)]).collect();
     // Elimination divides by a zero pivot, which spoils those after it.
     if let Some(first_zero) = diagonal.iter().position(|pivot| *pivot == zero()) {
         diagonal[first_zero + 1..].fill(one());
     }
-    let mut order = lu.P().arrays().0.to_vec();
-    for i in 0..order.len() {
-        while order[i] != i {
-            let other = order[i];
-            order.swap(i, other);
-            diagonal[0] = neg(&diagonal[0]);
-        }
+    if is_odd {
+        diagonal[0] = neg(&diagonal[0]);
     }
     fill(pivots, diagonal.into_iter());
     Some(())
@@ -126,7 +159,7 @@ fn pivots<T: Number>(a: MatRef<'_, T>, pivots: &mut [f64]) -> Option<()> {
 
 fn cholesky<T: Number>(a: MatRef<'_, T>, lower: &mut [f64]) -> Option<()> {
     // faer factors columns, so the result's upper triangle serves as its lower one.
-    let (n, threads) = (a.nrows(), get_global_parallelism());
+    let (n, threads) = (a.nrows(), threads_for(a.nrows(), 0));
     let lower: &mut [T] = bytemuck::cast_slice_mut(lower);
     for_lower_triangle(n, |i, j| lower[j * n + i] = a[(i, j)]);
     let scratch = cholesky_in_place_scratch::<T>(n, threads, Default::default());
