@@ -31,6 +31,13 @@ def history(xp, y):
     return kept
 
 
+def constant_steps(xp, y):
+    steps, state = xp.full(y.shape, 2, y.dtype), y[0].copy()
+    for step in steps:
+        state += step
+    return state
+
+
 def overlapping(xp, y):
     flat = y.ravel()
     for i in range(len(y)):
@@ -64,11 +71,14 @@ def products(xp, y):
     return total
 
 
+REPEATING = [rows, columns, backwards, history, constant_steps, overlapping]
+
+
 def table(shape, dtype):
     return np.random.default_rng(0).integers(0, 4, shape).astype(dtype)
 
 
-@pytest.mark.parametrize("loop", [rows, columns, backwards, history, overlapping, outlived, copied])
+@pytest.mark.parametrize("loop", [*REPEATING, outlived, copied])
 @pytest.mark.parametrize(
     ("width", "dtype"),
     [
@@ -90,7 +100,7 @@ def test_products_of_moving_batches(dtype):
 
 @pytest.mark.skipif("opencl" in str(HERE), reason="its buffers have no addresses")
 @pytest.mark.usual_budgets
-@pytest.mark.parametrize("loop", [rows, columns, backwards, history, overlapping, products])
+@pytest.mark.parametrize("loop", [*REPEATING, products])
 def test_a_long_walk_makes_few_plans(loop):
     y = fl.asarray(table((3000, 3000 if loop is columns else 20), "float32"))
     before = fl.stats()["plans"]

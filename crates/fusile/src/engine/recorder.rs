@@ -349,12 +349,13 @@ impl Recorder {
             self.graph.succeed(constant, &[node]);
             return constant;
         }
-        self.add(
-            Op::View(Arc::new(layout.index.clone())),
-            dtype,
-            &layout.shape,
-            &[node],
-        )
+        let mut index = layout.index.clone();
+        // Every part of `ones(n)` is alike, so a loop over its parts need not be planned anew.
+        if matches!(&self.graph.node(node).op, Op::View(filled) if filled.axes() == 0) {
+            index.offset = 0;
+            index.strides.fill(0);
+        }
+        self.add(Op::View(Arc::new(index)), dtype, &layout.shape, &[node])
     }
 
     fn unary(&mut self, func: Func, dtype: DType, operand: NodeId) -> NodeId {
