@@ -34,9 +34,11 @@ def axis_number(axis: Axis, ndim: int = 2) -> int:
 
 def is_list_like(value: Any) -> bool:
     """Whether `value` holds several values, as text does not."""
-    if isinstance(value, np.ndarray | ndarray):
+    if isinstance(value, (str, float, int, bytes, type)):
+        return False
+    if isinstance(value, (np.ndarray, ndarray)):
         return value.ndim > 0
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | type)
+    return isinstance(value, Iterable)
 
 
 def is_grid(value: Any) -> bool:

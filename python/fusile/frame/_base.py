@@ -58,6 +58,16 @@ class Labelled:
         """Each column alone."""
         return [column for block in self._blocks for column in block.split()]
 
+    def _column_at(self, position: int) -> Column:
+        """The column at this position."""
+        return self._blocks[position]
+
+    def _set_column_at(self, position: int, column: Column) -> None:
+        """Replaces one column, in a new list, as another object may have the old one."""
+        blocks = self._blocks.copy()
+        blocks[position] = column
+        self.__dict__["_blocks"] = blocks
+
     def _map_blocks(self, function: Callable[[Column], Column]) -> Self:
         """The same labels over `function` of each column or block."""
         return self._like([function(block) for block in self._wide()])
@@ -238,6 +248,17 @@ class FrameBase(Labelled):
         where = found.where if isinstance(found.where, slice) else positions
         labels = Found(where, used_levels=found.used_levels).labels(self._labels)
         return self._new(self._pick(positions), self._index, labels)
+
+    def _column_at(self, position: int) -> Column:
+        if len(self._blocks) == self._labels._data.size:
+            return part(self._blocks[position], 0, 1)
+        return self._pick([position])[0]
+
+    def _set_column_at(self, position: int, column: Column) -> None:
+        if len(self._blocks) == self._labels._data.size:
+            super()._set_column_at(position, column)
+        else:
+            self._splice(position, position + 1, [column])
 
     def _pick(self, positions: Sequence[int]) -> list[Column]:
         """The blocks of the columns at these positions."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import datetime
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,9 +24,14 @@ from fusile.frame._dtypes import (
     is_boolean,
     is_numeric,
 )
-from fusile.frame._scalars import is_missing
+from fusile.frame._scalars import is_missing, unbox_time
 
 ON_HOST = ("object", "carried")
+
+_TIMES = {
+    "timestamp": (datetime.datetime, np.datetime64),
+    "duration": (datetime.timedelta, np.timedelta64),
+}
 
 
 def astype_each(block: Column, dtype: Any) -> list[Column]:
@@ -158,6 +165,8 @@ def concatenated(columns: Sequence[Column]) -> Column:
 
 def same_dtype(left: Column, right: Column) -> bool:
     """Whether pandas would give both one dtype, their categories aside."""
+    if left.kind == right.kind == "number":
+        return bool(dtype_of(left) == dtype_of(right))
     return str(dtype_of(left)) == str(dtype_of(right))
 
 
@@ -177,8 +186,8 @@ def fitted(value: Any, beside: Column) -> Column:
     if isinstance(value, str) and beside.kind in ("timestamp", "duration", "date"):
         like = empty_column("datetime64[s]") if beside.kind == "date" else beside
         column = _parsed(Column.from_words([value]), like)
-    elif is_numeric(beside) and _holds(beside.storage, value):
-        return Column(np.array([value], beside.storage), nullable=beside.kind == "nullable")
+    elif (stored := as_stored(value, beside)) is not None:
+        return beside.with_values(np.array([stored]))
     else:
         column = one_row(value)
     if column.kind == beside.kind and column.unit and bool(column.zone) == bool(beside.zone):
@@ -187,12 +196,31 @@ def fitted(value: Any, beside: Column) -> Column:
     return column
 
 
+def as_stored(value: Any, column: Column) -> Any:
+    """The number or ticks that `column` stores for `value`, or None if the host cannot tell."""
+    kind, storage = column.kind, column.storage
+    if kind in ("number", "nullable"):
+        return storage.type(value) if _holds(storage, value) else None
+    if not isinstance(value, _TIMES.get(kind, ())) or is_missing(value):
+        return None
+    if (getattr(value, "tzinfo", None) is None) != (column.zone is None):
+        return None
+    time = unbox_time(value)
+    try:
+        ticks = time.astype(f"{time.dtype.kind}8[{column.unit}]")
+    except OverflowError:
+        return None
+    return ticks.astype(np.int64) if ticks.astype(time.dtype) == time else None
+
+
 def one_row(value: Any) -> Column:
     """A column that holds only `value`."""
     return conversion.column_from([value])
 
 
 def _holds(dtype: np.dtype[Any], value: Any) -> bool:
+    if dtype.kind == "f" and isinstance(value, float):
+        return True
     if isinstance(value, bool | np.bool_) or dtype.kind == "b":
         return isinstance(value, bool | np.bool_) and dtype.kind == "b"
     if not isinstance(value, int | float | np.integer | np.floating) or isinstance(
@@ -201,4 +229,10 @@ def _holds(dtype: np.dtype[Any], value: Any) -> bool:
         return False
     if dtype.kind in "fc":
         return True
-    return bool(np.iinfo(dtype).min <= value <= np.iinfo(dtype).max and value == int(value))
+    least, greatest = _limits(dtype)
+    return bool(least <= value <= greatest and value == int(value) <= greatest)
+
+
+@functools.cache
+def _limits(dtype: np.dtype[Any]) -> tuple[int, int]:
+    return np.iinfo(dtype).min, np.iinfo(dtype).max

@@ -201,9 +201,11 @@ def to_list(column: Column) -> list[Any]:
 
 def scalar_at(column: Column, row: int = 0) -> Any:
     """One value. A number is NumPy's scalar, as in pandas."""
-    one = column.slice(row, row + 1 or None).decoded()
+    one = column.slice(row, row + 1 or None)
+    if one.kind == "category":
+        one = one.decoded()
     if one.kind == "number" and not one.has_validity:
-        return np.asarray(one.values)[0]
+        return one.storage.type(one.values.item(0))
     (value,) = to_list(one)
     if one.kind in ("number", "nullable") and isinstance(value, int | float):
         return one.storage.type(value) if one.kind == "nullable" else np.array(value)[()]

@@ -19,7 +19,15 @@ from fusile.frame._arguments import (
     is_grid,
     is_list_like,
 )
-from fusile.frame._casting import concatenated, fitted, one_row, same_dtype, unified
+from fusile.frame._casting import (
+    ON_HOST,
+    as_stored,
+    concatenated,
+    fitted,
+    one_row,
+    same_dtype,
+    unified,
+)
 from fusile.frame._conversion import column_from, objects, scalar_at
 from fusile.frame._elementwise import as_replacement, check_holds, replaced
 from fusile.frame._index import Index
@@ -27,14 +35,29 @@ from fusile.frame._locating import ALL, Found
 
 IndexSlice = np.s_
 
+_FEW_CELLS = 12
+
 Locate = Callable[[Index, Any], Found]
+Known = Callable[[Index, Any], int | None]
 
 
 class Indexer:
     """What `loc`, `iloc`, `at` and `iat` give."""
 
-    def __init__(self, own: Any, locate: Locate) -> None:
-        self._own, self._locate = own, locate
+    def __init__(self, own: Any, locate: Locate, known: Known) -> None:
+        self._own, self._locate, self._known = own, locate, known
+
+    def _cell(self, key: Any) -> tuple[int, int] | None:
+        """The row and the column of the one value that `key` names, if they need no search."""
+        own = self._own
+        column: int | None
+        if own.ndim == 1:
+            row, column = self._known(own._index, key), 0
+        elif type(key) is tuple and len(key) == 2:
+            row, column = self._known(own._index, key[0]), self._known(own._labels, key[1])
+        else:
+            return None
+        return None if row is None or column is None else (row, column)
 
     def _keys(self, key: Any) -> list[Any]:
         """A key for each axis."""
@@ -55,6 +78,8 @@ class Indexer:
 
     def __getitem__(self, key: Any) -> Any:
         own = self._own
+        if cell := self._cell(key):
+            return scalar_at(own._column_at(cell[1]), cell[0])
         rows, *columns = map(self._locate, own.axes, self._keys(key))
         if columns:
             own = chosen_columns(own, columns[0])
@@ -67,6 +92,9 @@ class Indexer:
         return scalar_at(own._column, position) if own.ndim == 1 else row_of(own, position)
 
     def __setitem__(self, key: Any, value: Any) -> None:
+        if (cell := self._cell(key)) and not is_list_like(value):
+            _write_cell(self._own, *cell, value)
+            return
         # A write that fails changes nothing.
         own, keys = self._own.copy(), self._keys(key)
         aligns = self._locate is locating.by_label
@@ -118,11 +146,44 @@ def chosen_columns(frame: ff.DataFrame, found: Found) -> Any:
     return chosen
 
 
+def _has_plain_cells(frame: ff.DataFrame) -> bool:
+    """Whether it has a few separate columns of numbers, whose elements the host reads at once."""
+    are_plain = (
+        x.kind == "number" and x.storage.kind != "b" and x.width is None and not x.has_validity
+        for x in frame._blocks
+    )
+    is_few = 1 < len(frame._blocks) <= _FEW_CELLS
+    return is_few and all(are_plain) and frame._blocks[0].slice(0, 0).values.device == "cpu"
+
+
 def row_of(frame: ff.DataFrame, position: int) -> ff.Series:
     """One row, in the common dtype of the columns."""
+    if _has_plain_cells(frame):
+        numbers = [scalar_at(column, position) for column in frame._blocks]
+        return ff.Series._of_row(np.array(numbers), frame._labels, frame._index[position])
     cells = [block.slice(position, position + 1) for block in frame._wide()]
     values = concatenated([cell.reshape([-1]) for cell in cells]) if cells else objects([])
     return ff.Series._new(values, frame._labels, frame._index[position])
+
+
+def _write_cell(own: Any, row: int, position: int, value: Any) -> None:
+    """Writes one value, as an element of an array if it leaves the dtype and the validity alone."""
+    column = own._column_at(position)
+    stored = as_stored(value, column)
+    if stored is None and column.kind not in ON_HOST:
+        new = as_replacement(value, column)
+        if same_dtype(column, new) and not new.has_validity:
+            column, new = unified([column, new])
+            stored = new.values[0]
+    if stored is None or column.has_validity:
+        rows = locating.single(row)
+        own._set_column_at(position, _written(column, own._index, rows, value, aligns=False))
+        return
+    values = column.values.copy()
+    # With the old column gone, the write is in place unless another object has its values.
+    own._set_column_at(position, column.with_values(values))
+    del column
+    values[row] = stored
 
 
 def _written(column: Column, index: Index, rows: Found, value: Any, aligns: bool) -> Column:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -60,7 +60,7 @@ class Labels:
         """`like` has columns whose dtypes the labels on the host were read from."""
         self.size, self.depth, self.range, self.freq = size, depth, span, freq
         self._levels, self._host, self._like = levels, host, like
-        self._places: dict[Any, list[int]] | None = None
+        self._places: Mapping[Any, Sequence[int]] | None = None
         self._searches = 0
         # None until it is known.
         self.is_unique: bool | None = None if span is None else True
@@ -118,13 +118,10 @@ class Labels:
         return self.range is None and any(kind in ON_HOST for kind in kinds)
 
     @property
-    def places(self) -> dict[Any, list[int]]:
+    def places(self) -> Mapping[Any, Sequence[int]]:
         """The positions of each `hashable` label."""
         if self._places is None:
-            places: dict[Any, list[int]] = {}
-            for position, label in enumerate(self.host):
-                places.setdefault(hashable(label), []).append(position)
-            self._places = places
+            self._places = _places_of(self.host)
         return self._places
 
     def with_host(self, host: list[Any]) -> Labels:
@@ -172,6 +169,18 @@ class Labels:
         ):
             return list(map(hashable, self.host)) == list(map(hashable, other.host))
         return all(map(native.equals, self.levels, other.levels))
+
+
+def _places_of(labels: list[Any]) -> Mapping[Any, Sequence[int]]:
+    keys = labels if set(map(type, labels)) <= {str, int} else list(map(hashable, labels))
+    # Distinct labels need no loop in Python.
+    distinct = dict(zip(keys, zip(range(len(keys))), strict=True))
+    if len(distinct) == len(keys):
+        return distinct
+    places: dict[Any, list[int]] = {}
+    for position, key in enumerate(keys):
+        places.setdefault(key, []).append(position)
+    return places
 
 
 def _level(labels: list[Any], like: Column | None) -> Column:

@@ -27,6 +27,8 @@ from fusile.frame._scalars import is_missing
 
 ALL = slice(None)
 
+_INTEGERS = {int, *(np.dtype(code).type for code in np.typecodes["AllInteger"])}
+
 # A date that names a year, a month, a day, an hour or a minute.
 _PERIOD = re.compile(r"\d{4}(-\d\d(-\d\d([ T]\d\d(:\d\d)?)?)?)?")
 
@@ -83,8 +85,28 @@ class Found:
         return chosen.droplevel(list(self.used_levels)) if self.used_levels else chosen
 
 
-def _single(position: int) -> Found:
+def single(position: int) -> Found:
     return Found(slice(position, position + 1), is_single=True)
+
+
+def known_position(index: ff.Index, key: Any) -> int | None:
+    """The one position that `iloc` makes of a key, if it is an integer within bounds."""
+    size = index._data.size
+    return int(key) % size if type(key) in _INTEGERS and -size <= key < size else None
+
+
+def known_label(index: ff.Index, key: Any) -> int | None:
+    """The one position that `loc` makes of a key, if that is known without a search."""
+    data = index._data
+    if (span := data.range) is not None:
+        return span.index(int(key)) if type(key) in _INTEGERS and int(key) in span else None
+    if data._places is None or callable(key):
+        return None
+    try:
+        positions = data._places.get(key, ())
+    except TypeError:  # Lists and arrays have no hash.
+        return None
+    return positions[0] if len(positions) == 1 else None
 
 
 def mask_of(index: ff.Index, key: Any) -> fl.ndarray | None:
@@ -124,7 +146,7 @@ def by_position(index: ff.Index, key: Any) -> Found:
     if is_integer(key):
         if not -size <= key < size:
             raise IndexError(f"position {key} is out of bounds for an axis of length {size}")
-        return _single(int(key) % size)
+        return single(int(key) % size)
     if not is_list_like(key):
         raise TypeError(f"Cannot index by location with {key!r}; use loc for labels")
     if (mask := mask_of(index, key)) is not None:
@@ -238,7 +260,7 @@ def _one_label(index: ff.Index, label: Any) -> Found:
     if data.range is not None:
         is_whole = is_integer(label) or (isinstance(label, float) and label.is_integer())
         if is_whole and int(label) in data.range:
-            return _single(data.range.index(int(label)))
+            return single(data.range.index(int(label)))
         raise missing_label(label, data.range[:FEW] if isinstance(label, str) else [])
     key = label
     if isinstance(index, ff.DatetimeIndex):
@@ -268,16 +290,16 @@ def _one_label(index: ff.Index, label: Any) -> Found:
     return match
 
 
-def _found_among(positions: list[int], may_be_single: bool) -> Found | None:
+def _found_among(positions: Sequence[int], may_be_single: bool) -> Found | None:
     if may_be_single and len(positions) == 1:
-        return _single(positions[0])
+        return single(positions[0])
     return Found(list(positions)) if positions else None
 
 
 def _found_at(mask: fl.ndarray, may_be_single: bool) -> Found | None:
     positions = fl.flatnonzero(mask)
     if may_be_single and len(positions) == 1:
-        return _single(int(positions[0]))
+        return single(int(positions[0]))
     return Found(positions) if len(positions) else None
 
 

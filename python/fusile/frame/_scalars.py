@@ -42,8 +42,11 @@ def box_times(times: "np.ndarray[Any, Any]", zone: str | None) -> list[Any]:
     pandas = optional_pandas()
     if pandas is None:
         return list(times)
-    boxed = pandas.Index(times)
-    return list(boxed if zone is None else boxed.tz_localize("UTC").tz_convert(zone))
+    is_one = len(times) == 1
+    box = pandas.Timestamp if times.dtype.kind == "M" else pandas.Timedelta
+    boxed = box(times[0]) if is_one else pandas.Index(times)
+    boxed = boxed if zone is None else boxed.tz_localize("UTC").tz_convert(zone)
+    return [boxed] if is_one else list(boxed)
 
 
 def unbox_time(value: Any) -> Any:

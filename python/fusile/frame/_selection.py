@@ -33,12 +33,12 @@ class Selecting(Labelled):
     @property
     def loc(self) -> Indexer:
         """Reads or writes by labels, slices of labels and masks."""
-        return Indexer(self, locating.by_label)
+        return Indexer(self, locating.by_label, locating.known_label)
 
     @property
     def iloc(self) -> Indexer:
         """Reads or writes by positions, slices and masks."""
-        return Indexer(self, locating.by_position)
+        return Indexer(self, locating.by_position, locating.known_position)
 
     at, iat = loc, iloc
 

@@ -26,12 +26,13 @@ from fusile.frame._arrays import array_of
 from fusile.frame._base import as_index
 from fusile.frame._casting import fitted, one_row
 from fusile.frame._common import Common
-from fusile.frame._conversion import HostArray, adopted, column_from, objects, to_list
+from fusile.frame._conversion import HostArray, adopted, column_from, objects, scalar_at, to_list
 from fusile.frame._correlation import SeriesCorrelation
 from fusile.frame._dtypes import dtype_of
 from fusile.frame._exchanging import SeriesExchange
 from fusile.frame._grouping import SeriesGrouping
 from fusile.frame._index import Index, RangeIndex
+from fusile.frame._locating import known_label
 from fusile.frame._ordering import sort_order
 
 
@@ -76,6 +77,7 @@ class Series(SeriesExchange, SeriesGrouping, SeriesApplying, SeriesCorrelation, 
     def _of_row(row: HostArray, labels: Index, name: Any) -> Series:
         """A row that is on the host, and only goes to the device if it is computed with."""
         series = object.__new__(Series)
+        labels._data.note_search()
         series.__dict__.update(_row=row, _index=labels.copy(), name=name)
         return series
 
@@ -89,10 +91,9 @@ class Series(SeriesExchange, SeriesGrouping, SeriesApplying, SeriesCorrelation, 
         return self._new, (self._column, self._index, self.name)
 
     def __getitem__(self, key: Any) -> Any:
-        if "_blocks" not in self.__dict__ and type(key) is str:
-            places = self._index._data.places.get(key, ())
-            if len(places) == 1:
-                return self._row[places[0]]
+        if (row := known_label(self._index, key)) is not None:
+            is_on_host = "_blocks" not in self.__dict__
+            return self._row[row] if is_on_host else scalar_at(self._blocks[0], row)
         key = called(key, self)
         return (self._slicer(key) if isinstance(key, slice) else self.loc)[key]
 
