@@ -1,5 +1,6 @@
 """Between long and wide tables."""
 
+import pandas as pd
 import pytest
 from against_pandas import cases, check
 from mixed_table import mixed
@@ -57,3 +58,19 @@ def test_as_pandas(code):
 def test_repeated_cells_are_refused():
     with pytest.raises(ValueError, match=r"duplicate entries.*pivot_table"):
         ff.from_pandas(mixed()).pivot(index="k", columns="flag", values="x")
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Paris"])
+@pytest.mark.parametrize("freq", ["D", "12h", "2D", "W", "ME", "QS"])
+@pytest.mark.parametrize("steps", [[0], [0, 1, 2, 3], [0, 2, 4], [0, 1, 3]], ids=str)
+def test_unstacked_bins_keep_their_frequency(steps, freq, zone):
+    times = pd.date_range("2024-03-29", periods=5, freq=freq, tz=zone)[steps].repeat(2)
+    df = pd.DataFrame({"t": times, "k": ["a", "b"] * len(steps), "v": range(len(times))})
+    code = """
+by = pd.Grouper(key="t", freq=freq)
+sums = df.groupby([by, "k"]).v.sum()
+tables = [sums.unstack(), sums.unstack("t").T, sums.sort_values().unstack()]
+tables += [df.pivot_table("v", by, "k"), df.groupby("k").resample(freq, on="t").v.sum().unstack(0)]
+tables, [table.index.freqstr for table in tables]
+"""
+    check(code, df=df, freq=freq)

@@ -141,6 +141,8 @@ def check_holds(column: Column, new: Column, strict: bool) -> None:
     if is_numeric(column) and is_numeric(new) and is_boolean(column) == is_boolean(new):
         numbers = new.numbers()
         holds = column.storage.kind in "fc" or not (fl.floor(numbers) < numbers).any()
+    elif column.kind == new.kind == "number":
+        holds = is_boolean(column) and column.has_validity  # These count as objects.
     else:
         holds = column.kind == new.kind and bool(column.zone) == bool(new.zone)
     if not holds and (strict or column.kind == "nullable"):

@@ -92,6 +92,10 @@ class Frequency:
             _counted(count, f"{unit}-{anchor}"), None, count, unit, choices.index(anchor)
         )
 
+    def times(self, factor: int) -> str:
+        """The name of a step that is so many times as long."""
+        return _counted(self.count * factor, self.name.lstrip("-0123456789"))
+
     @property
     def months(self) -> int:
         """The months between two of its days, or 0 if they are not picked by the month."""

@@ -191,6 +191,12 @@ class Index(IndexExchange, IndexSets, IndexValues):
         return self._is_sorted(ascending=False)
 
     def _is_sorted(self, ascending: bool) -> bool:
+        known = self._data.is_sorted
+        if ascending not in known:
+            known[ascending] = self._is_in_order(ascending)
+        return known[ascending]
+
+    def _is_in_order(self, ascending: bool) -> bool:
         if self._data.range is not None:
             return len(self) < 2 or (self._data.range.step > 0) == ascending
         if self.nlevels == 1 and not self._data.needs_host:

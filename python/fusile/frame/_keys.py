@@ -73,12 +73,13 @@ class Grouper:
 @dataclass(frozen=True)
 class Key:
     """One key. `position` is where it is among a frame's columns, if it is one of them. A key of
-    bins has the `times` that were put in them."""
+    bins has the `times` that were put in them, and their `freq`."""
 
     column: Column
     name: Any
     position: int | None = None
     times: Column | None = None
+    freq: str | None = None
 
 
 def key_for(source: Any, by: Any) -> Key:
@@ -88,8 +89,10 @@ def key_for(source: Any, by: Any) -> Key:
         key = by._key(source)
         if by.freq is None:
             return key
-        groups, labels, _ = by._bins().apply(key.column)
-        return Key(labels.take(Rows.with_gaps(groups.ids())), key.name, key.position, key.column)
+        bins = by._bins()
+        groups, labels, _ = bins.apply(key.column)
+        binned = labels.take(Rows.with_gaps(groups.ids()))
+        return Key(binned, key.name, key.position, key.column, bins.name)
     if isinstance(by, ff.Series):
         aligned = by if by._index.equals(index) else by.reindex(index)
         return Key(aligned._column, by.name, _position_of(source, by))
@@ -117,7 +120,7 @@ def key_for(source: Any, by: Any) -> Key:
 def level_key(index: Index, level: Any) -> Key:
     """One level of the row labels, by name or number."""
     number = index._level_number(level)
-    return Key(index._levels[number], index._names[number])
+    return Key(index._levels[number], index._names[number], freq=index._data.bins.get(number))
 
 
 def _position_of(source: Any, series: ff.Series) -> int | None:
@@ -184,7 +187,9 @@ class Grouping:
             return self._given[1]
         pairs = zip(groups.keys(), self.keys, strict=True)
         levels = [x if key.column.kind == "category" else x.decoded() for x, key in pairs]
-        return Index._from_levels(levels, self.names)
+        index = Index._from_levels(levels, self.names)
+        index._data.bins = {at: key.freq for at, key in enumerate(self.keys) if key.freq}
+        return index
 
     @cached_property
     def of_rows(self) -> Rows:

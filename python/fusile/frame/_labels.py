@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,11 +12,14 @@ import fusile as fl
 from fusile._native import columns as native
 from fusile._native.columns import Column, Rows
 from fusile.frame._casting import ON_HOST
-from fusile.frame._conversion import column_from, objects, to_list
+from fusile.frame._conversion import HostArray, column_from, objects, to_list
 from fusile.frame._scalars import is_missing
 
 # This many labels are read to the host to be looked up there.
 FEW = 2048
+
+# A search of sorted labels keeps one in this many on the host.
+_STRIDE = 512
 
 
 def hashable(label: Any) -> Any:
@@ -38,10 +42,14 @@ class Labels:
         "_levels",
         "_like",
         "_places",
+        "_samples",
         "_searches",
+        "bins",
         "depth",
         "freq",
+        "is_sorted",
         "is_unique",
+        "is_whole",
         "range",
         "size",
     )
@@ -61,9 +69,15 @@ class Labels:
         self.size, self.depth, self.range, self.freq = size, depth, span, freq
         self._levels, self._host, self._like = levels, host, like
         self._places: Mapping[Any, Sequence[int]] | None = None
+        self._samples: HostArray | None = None
         self._searches = 0
         # None until it is known.
         self.is_unique: bool | None = None if span is None else True
+        # What has been found out: by direction, and by the unit that all the times are whole in.
+        self.is_sorted: dict[bool, bool] = {}
+        self.is_whole: dict[str, bool] = {}
+        # The step of each level that came from bins of time, even if only some are left.
+        self.bins: Mapping[int, str] = {}
 
     @staticmethod
     def of_range(span: range) -> Labels:
@@ -111,6 +125,16 @@ class Labels:
         if self._searches * FEW > self.size:
             _ = self.places
 
+    def count_below(self, edge: Any, rises: bool, or_equal: bool) -> int:
+        """How many of the sorted numbers or ticks are below `edge`. It reads one short stretch."""
+        values = self.levels[0].values
+        values = values if rises else values[::-1]
+        if self._samples is None:
+            self._samples = np.asarray(values[::_STRIDE])
+        search = bisect.bisect_right if or_equal else bisect.bisect_left
+        start = max(search(self._samples, edge) - 1, 0) * _STRIDE
+        return start + search(np.asarray(values[start : start + _STRIDE]), edge)
+
     @property
     def needs_host(self) -> bool:
         """Whether some are objects, which only Python can compare."""
@@ -128,11 +152,15 @@ class Labels:
         """Other labels, in these dtypes where they fit."""
         shows_dtypes = self._levels is None and self.range is None and bool(host)
         like = self._like if shows_dtypes else [level.slice(0, 0) for level in self.levels]
-        return Labels(len(host), self.depth, host=host, like=like)
+        labels = Labels(len(host), self.depth, host=host, like=like)
+        labels.bins = self.bins
+        return labels
 
     def take(self, rows: Rows) -> Labels:
         if self.range is None or rows.has_gaps:
-            return Labels.of_levels([level.take(rows) for level in self.levels])
+            taken = Labels.of_levels([level.take(rows) for level in self.levels])
+            taken.bins = self.bins
+            return taken
         numbers = rows.positions
         if (self.range.start, self.range.step) != (0, 1) or numbers.dtype != np.int64:
             numbers = numbers.astype(np.int64) * self.range.step + self.range.start
@@ -152,7 +180,10 @@ class Labels:
             return self.with_host(self.host[key])
         step = key.step or 1
         levels = [level.slice(key.start, key.stop, step) for level in self._levels]
-        return Labels.of_levels(levels, self.freq if step == 1 else None)
+        part = Labels.of_levels(levels, self.freq if step == 1 else None)
+        part.bins = self.bins
+        part.is_sorted = {way == (step > 0): True for way, holds in self.is_sorted.items() if holds}
+        return part
 
     def equals(self, other: Labels) -> bool:
         """Whether both have the same labels in the same order. It may read from the device."""

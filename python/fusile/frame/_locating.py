@@ -18,11 +18,11 @@ from fusile._native import columns as native
 from fusile._native.columns import Column, Rows
 from fusile._native.groups import join_rows
 from fusile.frame._arguments import as_list, is_integer, is_list_like, missing_label, one_of
-from fusile.frame._casting import ON_HOST, astype, fitted
+from fusile.frame._casting import ON_HOST, as_stored, astype, fitted
 from fusile.frame._conversion import column_from, inferred, scalar_at
 from fusile.frame._dtypes import is_boolean
 from fusile.frame._elementwise import operate
-from fusile.frame._labels import FEW, hashable
+from fusile.frame._labels import FEW, Labels, hashable
 from fusile.frame._scalars import is_missing
 
 ALL = slice(None)
@@ -207,14 +207,15 @@ def _absent(index: ff.Index, label: Any) -> KeyError:
     return missing_label(label, (x[0] for x in known) if is_outer else known)
 
 
-def _period(level: Column, key: Any) -> tuple[Column, Column] | None:
+def _period(level: Column, key: Any) -> tuple[Any, Any] | None:
     """The start and the end of a period that `key` names, if `level` holds timestamps."""
     if level.kind != "timestamp" or not isinstance(key, str) or not _PERIOD.fullmatch(key):
         return None
     start = np.datetime64(key)
     end = start + np.ones((), start.dtype.str.replace("M8", "m8"))
-    first, last = (fitted(str(time.astype("M8[s]")), level) for time in (start, end))
-    return first, last
+    first, last = start.astype("M8[s]"), end.astype("M8[s]")
+    # Only text is read in the level's zone.
+    return (str(first), str(last)) if level.zone else (first, last)
 
 
 def _matches(level: Column, key: Any) -> fl.ndarray:
@@ -242,15 +243,18 @@ def _within(level: Column, key: slice) -> fl.ndarray:
     return inside
 
 
-def _names_several(level: Column, key: Any) -> bool:
-    """Whether `key` is a period that is coarser than the timestamps of `level`."""
-    if not _period(level, key):
+def _names_several(data: Labels, key: Any) -> bool:
+    """Whether `key` is a period that is coarser than the labels, which are timestamps."""
+    if not isinstance(key, str) or not _PERIOD.fullmatch(key):
         return False
     unit = np.datetime_data(np.datetime64(key).dtype)[0]
     if unit in "YM":
         return True
-    ticks = int(np.ones((), f"m8[{unit}]") / np.ones((), f"m8[{level.unit}]"))
-    return bool(((level.values % ticks != 0) & ~level.is_missing()).any())
+    if unit not in data.is_whole:
+        level = data.levels[0]
+        ticks = int(np.ones((), f"m8[{unit}]") / np.ones((), f"m8[{level.unit}]"))
+        data.is_whole[unit] = not ((level.values % ticks != 0) & ~level.is_missing()).any()
+    return not data.is_whole[unit]
 
 
 def _one_label(index: ff.Index, label: Any) -> Found:
@@ -264,7 +268,7 @@ def _one_label(index: ff.Index, label: Any) -> Found:
         raise missing_label(label, data.range[:FEW] if isinstance(label, str) else [])
     key = label
     if isinstance(index, ff.DatetimeIndex):
-        if _names_several(data.levels[0], label):
+        if _names_several(data, label):
             is_sorted = index.is_monotonic_increasing
             span = slice(label, label)
             found = _between(index, span) if is_sorted else Found(_within(data.levels[0], span))
@@ -374,14 +378,14 @@ def _between(index: ff.Index, key: slice) -> Found:
         start = 0 if key.start is None else bisect.bisect_left(span, key.start)
         stop = len(index) if key.stop is None else bisect.bisect_right(span, key.stop)
     else:
-        start = len(index) - _count_from(index, key.start, is_lower=rises)
-        stop = _count_from(index, key.stop, is_lower=not rises)
+        start = len(index) - _count_from(index, key.start, is_lower=rises, rises=rises)
+        stop = _count_from(index, key.stop, is_lower=not rises, rises=rises)
     return Found(slice(start, stop, key.step))
 
 
 def _run(index: ff.Index, label: Any) -> list[int]:
     """The positions of a slice's end among labels that are not sorted."""
-    if isinstance(index, ff.DatetimeIndex) and _names_several(index._levels[0], label):
+    if isinstance(index, ff.DatetimeIndex) and _names_several(index._data, label):
         raise KeyError(f"slicing unsorted times by {label!r} is ambiguous; use sort_index first")
     positions = by_label(index, label).positions(len(index))
     if positions[-1] - positions[0] + 1 != len(positions):
@@ -389,10 +393,30 @@ def _run(index: ff.Index, label: Any) -> list[int]:
     return positions
 
 
-def _count_from(index: ff.Index, bound: Any, is_lower: bool) -> int:
-    """How many labels are at least a lower bound, or at most an upper one."""
+def _searchable(level: Column, bound: Any) -> Any:
+    """One end of a slice as a number that compares with those that `level` stores, or None."""
+    if level.kind not in ("number", "nullable", "timestamp", "duration") or is_missing(bound):
+        return None
+    if isinstance(bound, str) and level.unit:
+        parsed = fitted(bound, level)
+        is_alike = parsed.kind == level.kind and parsed.zone == level.zone
+        return as_stored(scalar_at(parsed), level) if is_alike else None
+    stored = as_stored(bound, level)
+    is_between = level.storage.kind in "iu" and not level.unit and isinstance(bound, float)
+    return bound if stored is None and is_between else stored
+
+
+def _count_from(index: ff.Index, bound: Any, is_lower: bool, rises: bool) -> int:
+    """How many sorted labels are at least a lower bound, or at most an upper one."""
     if bound is None:
         return len(index)
+    if index.nlevels == 1:
+        level = index._levels[0]
+        period = _period(level, bound)
+        edge = _searchable(level, period[not is_lower] if period else bound)
+        if edge is not None:
+            below = index._data.count_below(edge, rises, or_equal=not (is_lower or period))
+            return len(index) - below if is_lower else below
     parts = bound if isinstance(bound, tuple) and index.nlevels > 1 else (bound,)
     inside = None
     for level, part in reversed(list(zip(index._levels, parts, strict=False))):

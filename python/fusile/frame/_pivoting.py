@@ -17,6 +17,7 @@ from fusile.frame._group_rows import take_or_fill
 from fusile.frame._index import Index
 from fusile.frame._keys import Grouping, Key, key_for, level_key
 from fusile.frame._labels import hashable
+from fusile.frame._time_bins import step_among
 
 
 def _joined(*parts: Index) -> Index:
@@ -44,7 +45,11 @@ def _axis_of(keys: list[Key], sort: bool, missing_first: bool) -> tuple[Grouping
         kept.append(len(ordered))
         ordered.append(key)
     grouping = Grouping(ordered, sort, dropna=False)
-    return grouping, grouping.index._only_levels(kept)
+    labels = grouping.index._only_levels(kept)
+    if len(keys) == 1 and keys[0].freq is not None:
+        freq = step_among(labels._levels[0], keys[0].freq)
+        labels = Index._from_levels(labels._levels, labels._names, freq)
+    return grouping, labels
 
 
 def _widened(

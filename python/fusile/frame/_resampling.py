@@ -101,4 +101,5 @@ def resampled(source: Any, grouper: Grouper, within: Grouped | None = None) -> R
     keys = [*within._grouping.keys, key]
     levels = [*within._grouping.index._take(Rows(outer))._levels, labels]
     index = Index._from_levels(levels, [x.name for x in keys])
+    index._data.bins = {len(levels) - 1: bins.name}
     return Resampler(source, Grouping.given(keys, groups, index))._over(within._selected)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+import fusile as fl
 from fusile._native.columns import Column
 from fusile._native.groups import Groups, time_bins
 from fusile.frame._arguments import one_of
@@ -29,6 +30,23 @@ def ticks_in(span: Any, unit: str) -> int:
     if nanos % NANOS[unit]:
         raise ValueError(f"{span!r} is finer than the times, which are in {unit}; use as_unit")
     return nanos // NANOS[unit]
+
+
+def step_among(labels: Column, freq: str) -> str | None:
+    """The frequency of some labels of bins of `freq`, if they are evenly spaced among those."""
+    if not len(labels) or labels.kind not in ("timestamp", "duration") or labels.is_missing().any():
+        return None
+    step = Frequency.parse(freq)
+    if len(labels) == 1:
+        return freq
+    if step.nanos is None or (step.unit == "D" and labels.zone is not None):
+        places = TimeBins(freq, None, None, "start", None).apply(labels)[0].ids()
+        size = 1
+    else:
+        places, size = labels.values, ticks_in(freq, str(labels.unit))
+    gaps = fl.diff(places)
+    least, greatest = fl.stack([gaps.min(), gaps.max()]).tolist()
+    return step.times(least // size) if least == greatest and least % size == 0 else None
 
 
 class TimeBins:
