@@ -92,7 +92,9 @@ def key_for(source: Any, by: Any) -> Key:
         bins = by._bins()
         groups, labels, _ = bins.apply(key.column)
         binned = labels.take(Rows.with_gaps(groups.ids()))
-        return Key(binned, key.name, key.position, key.column, bins.name)
+        # Beside a missing time, pandas' bins have no frequency.
+        freq = None if key.column.is_missing().any() else bins.name
+        return Key(binned, key.name, key.position, key.column, freq)
     if isinstance(by, ff.Series):
         aligned = by if by._index.equals(index) else by.reindex(index)
         return Key(aligned._column, by.name, _position_of(source, by))
