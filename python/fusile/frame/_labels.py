@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import bisect
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -202,12 +202,29 @@ class Labels:
         return all(map(native.equals, self.levels, other.levels))
 
 
+class _DistinctPlaces(Mapping[Any, Sequence[int]]):
+    """One position for each of many labels. A list for each would keep the collector busy."""
+
+    def __init__(self, positions: dict[Any, int]) -> None:
+        self._positions = positions
+
+    def __getitem__(self, label: Any) -> Sequence[int]:
+        return (self._positions[label],)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._positions)
+
+    def __len__(self) -> int:
+        return len(self._positions)
+
+
 def _places_of(labels: list[Any]) -> Mapping[Any, Sequence[int]]:
     keys = labels if set(map(type, labels)) <= {str, int} else list(map(hashable, labels))
-    # Distinct labels need no loop in Python.
-    distinct = dict(zip(keys, zip(range(len(keys))), strict=True))
+    distinct = dict(zip(keys, range(len(keys)), strict=True))
     if len(distinct) == len(keys):
-        return distinct
+        if len(keys) > FEW:
+            return _DistinctPlaces(distinct)
+        return {key: (position,) for key, position in distinct.items()}
     places: dict[Any, list[int]] = {}
     for position, key in enumerate(keys):
         places.setdefault(key, []).append(position)
