@@ -28,7 +28,11 @@ impl Executable for Factoriser {
         // faer works on copies of its own, which it would not survive being refused.
         let results = offsets[signature.results.len()];
         let each = signature.operands[0].bytes().saturating_add(results) / self.factor.batch;
-        let copies = if reflects(self.factor.method) { 2 } else { 1 };
+        let copies = if self.factor.method.eliminates() {
+            1
+        } else {
+            2
+        };
         check_room(each.saturating_mul(copies * self.factor.batch.min(self.pool.threads())))?;
         let result = buffers[signature.operands.len()];
         let share = |handle: Handle, offset: usize, spec: &BufferSpec, item: usize| {
@@ -67,7 +71,7 @@ impl Executable for Factoriser {
         };
         // Waking another thread would take longer than the work.
         if self.factor.batch == 1
-            && !reflects(self.factor.method)
+            && self.factor.method.eliminates()
             && is_small(self.factor.n, columns)
         {
             one(0);
@@ -82,14 +86,6 @@ impl Executable for Factoriser {
     }
 }
 
-/// Whether a method uses Householder's reflections.
-fn reflects(method: Method) -> bool {
-    !matches!(
-        method,
-        Method::Solve { .. } | Method::Pivots | Method::Cholesky
-    )
-}
-
 fn factor_one(
     factor: &Factor,
     [elements, right]: [&[f64]; 2],
@@ -97,7 +93,7 @@ fn factor_one(
 ) {
     // Householder's reflections square the elements, so extreme ones are scaled first, exactly.
     // The first result of those methods is the one that grows with the matrix.
-    let scale = reflects(factor.method)
+    let scale = (!factor.method.eliminates())
         .then(|| elements.iter().map(|x| x.abs()).fold(0.0, f64::max))
         .filter(|largest| largest.is_normal() && !(1e-60..1e60).contains(largest))
         .map(|largest| largest.log2().floor().min(1023.0).exp2());

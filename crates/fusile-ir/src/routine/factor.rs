@@ -23,6 +23,13 @@ pub enum Method {
     Svd { vectors: bool, full: bool },
 }
 
+impl Method {
+    /// Whether it works by elimination. The others use Householder's reflections.
+    pub fn eliminates(self) -> bool {
+        matches!(self, Self::Solve { .. } | Self::Pivots | Self::Cholesky)
+    }
+}
+
 /// A method applied to each of `batch` matrices of `(m, n)`, in float64 or complex128.
 /// After its own results comes a float64 for each matrix, which is 1 if it failed, else 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

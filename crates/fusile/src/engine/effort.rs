@@ -65,7 +65,14 @@ fn of_routine(routine: &Routine) -> f64 {
     match routine {
         Routine::Scan(_) | Routine::Compact(_) | Routine::Recurrence(_) => 16.0 * elements,
         Routine::Scatter(scatter) => 64.0 * scatter.count as f64 * scatter.width as f64,
-        Routine::Factor(factor) => (512.0 + 16.0 * factor.m.min(factor.n) as f64) * elements,
+        Routine::Factor(factor) => {
+            let passes = if factor.method.eliminates() {
+                1.0
+            } else {
+                16.0
+            };
+            (512.0 + passes * factor.m.min(factor.n) as f64) * elements
+        }
         _ => 128.0 * elements,
     }
 }

@@ -115,11 +115,7 @@ pub(super) fn factor(
 /// their iterations against values that are not finite. Finding those waits for the device.
 fn suits_its_device(method: Method, a: &Array) -> Result<bool> {
     let info = a.device().backend().info();
-    let eliminates = matches!(
-        method,
-        Method::Solve { .. } | Method::Pivots | Method::Cholesky
-    );
-    if info.is_host || !info.float64 || eliminates {
+    if info.is_host || !info.float64 || method.eliminates() {
         return Ok(info.float64);
     }
     let largest = absolute(a)?.max(..)?.item()?.number().to_complex().re;
