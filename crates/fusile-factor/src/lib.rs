@@ -61,6 +61,9 @@ methods! {
     svd(values: &mut [f64], u: &mut [f64], vh: &mut [f64]);
 }
 
+/// faer works in column order. A strip of this many rows uses whole cache lines in either order.
+const STRIP: usize = 8;
+
 trait Number: ComplexField<Real = f64> + bytemuck::Pod {}
 impl Number for f64 {}
 impl Number for Complex<f64> {}
@@ -79,8 +82,6 @@ fn fill<T: Number>(target: &mut [f64], elements: impl Iterator<Item = T>) {
 
 /// Writes `matrix` in C order, and zeros after it.
 fn fill_rows<T: Number>(target: &mut [f64], matrix: MatRef<'_, T>) {
-    // faer's results are in column order, so a strip of rows uses whole cache lines of both.
-    const STRIP: usize = 8;
     let (target, columns): (&mut [T], _) = (bytemuck::cast_slice_mut(target), matrix.ncols());
     let (own, rest) = target.split_at_mut(matrix.nrows() * columns);
     for (number, strip) in own.chunks_mut(STRIP * columns.max(1)).enumerate() {
@@ -157,21 +158,32 @@ fn pivots<T: Number>(a: MatRef<'_, T>, pivots: &mut [f64]) -> Option<()> {
 }
 
 fn cholesky<T: Number>(a: MatRef<'_, T>, lower: &mut [f64]) -> Option<()> {
+    // faer factors columns, so the result's upper triangle serves as its lower one.
     let (n, threads) = (a.nrows(), threads_for(a.nrows(), 0));
     let lower: &mut [T] = bytemuck::cast_slice_mut(lower);
-    for (i, (row, given)) in lower.chunks_mut(n).zip(a.row_iter()).enumerate() {
-        row[..=i].copy_from_slice(&given.try_as_row_major()?.as_slice()[..=i]);
-        row[i + 1..].fill(zero());
-    }
+    for_lower_triangle(n, |i, j| lower[j * n + i] = a[(i, j)]);
     let scratch = cholesky_in_place_scratch::<T>(n, threads, Default::default());
-    let outcome = cholesky_in_place(
-        MatMut::from_row_major_slice_mut(lower, n, n),
+    cholesky_in_place(
+        MatMut::from_column_major_slice_mut(lower, n, n),
         Default::default(),
         threads,
         MemStack::new(&mut MemBuffer::new(scratch)),
         Default::default(),
-    );
-    outcome.ok().map(drop)
+    )
+    .ok()?;
+    for_lower_triangle(n, |i, j| {
+        lower[i * n + j] = std::mem::replace(&mut lower[j * n + i], zero());
+    });
+    Some(())
+}
+
+/// Visits each row and column on or below the diagonal, in strips that suit a transposition.
+#[inline(always)]
+fn for_lower_triangle(n: usize, mut visit: impl FnMut(usize, usize)) {
+    for top in (0..n).step_by(STRIP) {
+        let bottom = n.min(top + STRIP);
+        (0..bottom).for_each(|j| (top.max(j)..bottom).for_each(|i| visit(i, j)));
+    }
 }
 
 fn qr<T: Number>(a: MatRef<'_, T>, q: &mut [f64], r: &mut [f64]) -> Option<()> {
