@@ -139,6 +139,25 @@ def test_slices_of_sorted_durations():
     check("[s.loc[a:b] for a in ends for b in ends]", s=s, ends=ends)
 
 
+@pytest.mark.parametrize("zone", [None, "Europe/Paris"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("2020/11/01", "20201101", "11/01/2020", "2020-11-1", "1 Nov 2020", "November 1, 2020"),
+        *("Nov 2020", "2020/11", "2020/11/01 00:29", "2020-11-01 00:29:59"),
+    ],
+)
+def test_a_date_in_any_spelling_names_all_of_its_period(text, zone):
+    times = pd.date_range("2020-10-31 21:59:59.5", periods=16, freq="150min", tz=zone)
+    check("s.loc[:text], s.loc[text:], s.loc[text]", s=pd.Series(range(16), times), text=text)
+
+
+def test_a_duration_in_text_reaches_to_the_end_of_its_last_unit():
+    s = pd.Series(range(40), pd.to_timedelta(np.arange(40) * 85, "m"))
+    ends = [None, "1 day", "7h", "1.5 hours", "425min", "1 days 04:20:00"]
+    check("[s.loc[a:b] for a in ends for b in ends], s.loc['17h']", s=s, ends=ends)
+
+
 def test_the_order_of_labels_is_found_once(monkeypatch):
     s = ff.Series(0, np.arange(5000) * 3)
     assert s.index.is_monotonic_increasing

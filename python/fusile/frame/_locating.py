@@ -5,7 +5,6 @@ from __future__ import annotations
 import bisect
 import functools
 import operator
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -23,14 +22,12 @@ from fusile.frame._conversion import column_from, inferred, scalar_at
 from fusile.frame._dtypes import is_boolean
 from fusile.frame._elementwise import operate
 from fusile.frame._labels import FEW, Labels, hashable
+from fusile.frame._partial_times import named_date, stretch
 from fusile.frame._scalars import is_missing
 
 ALL = slice(None)
 
 _INTEGERS = {int, *(np.dtype(code).type for code in np.typecodes["AllInteger"])}
-
-# A date that names a year, a month, a day, an hour or a minute.
-_PERIOD = re.compile(r"\d{4}(-\d\d(-\d\d([ T]\d\d(:\d\d)?)?)?)?")
 
 
 @dataclass
@@ -207,17 +204,6 @@ def _absent(index: ff.Index, label: Any) -> KeyError:
     return missing_label(label, (x[0] for x in known) if is_outer else known)
 
 
-def _period(level: Column, key: Any) -> tuple[Any, Any] | None:
-    """The start and the end of a period that `key` names, if `level` holds timestamps."""
-    if level.kind != "timestamp" or not isinstance(key, str) or not _PERIOD.fullmatch(key):
-        return None
-    start = np.datetime64(key)
-    end = start + np.ones((), start.dtype.str.replace("M8", "m8"))
-    first, last = start.astype("M8[s]"), end.astype("M8[s]")
-    # Only text is read in the level's zone.
-    return (str(first), str(last)) if level.zone else (first, last)
-
-
 def _matches(level: Column, key: Any) -> fl.ndarray:
     """Where one level has a label, any of a list of them, or one within a slice."""
     if isinstance(key, slice):
@@ -226,7 +212,7 @@ def _matches(level: Column, key: Any) -> fl.ndarray:
         own = ff.Index(level)
         mask = mask_of(own, key) if not isinstance(key, ff.Series) else key.values
         return own.isin(key) if mask is None else mask
-    if _period(level, key):
+    if level.kind == "timestamp" and stretch(level, key):
         return _within(level, slice(key, key))
     return level.is_missing() if is_missing(key) else native.truth(operate("eq", level, key))
 
@@ -234,10 +220,10 @@ def _matches(level: Column, key: Any) -> fl.ndarray:
 def _within(level: Column, key: slice) -> fl.ndarray:
     inside = fl.ones(len(level), bool)
     if key.start is not None:
-        period = _period(level, key.start)
+        period = stretch(level, key.start)
         inside = inside & native.truth(operate("ge", level, period[0] if period else key.start))
     if key.stop is not None:
-        period = _period(level, key.stop)
+        period = stretch(level, key.stop)
         before = operate("lt", level, period[1]) if period else operate("le", level, key.stop)
         inside = inside & native.truth(before)
     return inside
@@ -245,9 +231,9 @@ def _within(level: Column, key: slice) -> fl.ndarray:
 
 def _names_several(data: Labels, key: Any) -> bool:
     """Whether `key` is a period that is coarser than the labels, which are timestamps."""
-    if not isinstance(key, str) or not _PERIOD.fullmatch(key):
+    if not isinstance(key, str) or (date := named_date(key)) is None:
         return False
-    unit = np.datetime_data(np.datetime64(key).dtype)[0]
+    unit = np.datetime_data(date.dtype)[0]
     if unit in "YM":
         return True
     if unit not in data.is_whole:
@@ -412,7 +398,7 @@ def _count_from(index: ff.Index, bound: Any, is_lower: bool, rises: bool) -> int
         return len(index)
     if index.nlevels == 1:
         level = index._levels[0]
-        period = _period(level, bound)
+        period = stretch(level, bound)
         edge = _searchable(level, period[not is_lower] if period else bound)
         if edge is not None:
             below = index._data.count_below(edge, rises, or_equal=not (is_lower or period))
