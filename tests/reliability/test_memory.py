@@ -42,7 +42,14 @@ def test_arrays_survive_a_memory_error(run):
 
 @pytest.mark.parametrize(
     "write",
-    ["x.sort()", "x[1:] = x[:-1]", "x += x[::-1]", "fl.cumsum(x, out=x)", "fl.random.shuffle(x)"],
+    [
+        "x.sort()",
+        "x[:400_000].sort()",
+        "x[1:] = x[:-1]",
+        "x += x[::-1]",
+        "fl.cumsum(x, out=x)",
+        "fl.random.shuffle(x)",
+    ],
 )
 def test_a_write_that_can_never_fit_is_refused_and_changes_nothing(run, write):
     source = f"""
@@ -68,6 +75,10 @@ def test_writes_in_place_need_no_second_array(run):
             y[1:] += 1
             y[::2] = y[::2] - y[1::2]
         np.testing.assert_array_equal(np.asarray(x), host)
+        for _ in range(1100):
+            x += 1
+        np.testing.assert_array_equal(np.asarray(x), host + 1100)
+        assert fl.stats()["compiles"] < 20
     """
     run(source, FUSILE_MEMORY_LIMIT="8MiB")
 

@@ -1,16 +1,16 @@
-//! Whether each step of a plan fits on its device, once all other buffers have made way.
+//! Whether a plan fits on its device, once all other buffers have made way.
 
 use bytesize::ByteSize;
-use fusile_ir::graph::{NodeId, Program, Role};
+use fusile_ir::graph::{Node, NodeId, Op, Program, Role};
 use fusile_ir::{Result, error};
-use fusile_plan::{Binding, Options, Plan, Step};
+use fusile_plan::{Binding, Options, Plan, Step, Work};
 use rustc_hash::FxHashSet;
 
 use super::execute::Held;
 use super::graph::Graph;
 use super::turns::Turn;
 use super::{hooks, plans};
-use crate::Array;
+use crate::{Array, Device};
 
 /// A write of less than this fraction of the device is not worth planning at the call.
 const LARGE_SHARE: usize = 16;
@@ -89,22 +89,11 @@ impl Undo {
         // By the time that it runs, every other name may be gone.
         let kept = program.roles.iter_mut().filter(|role| **role == Role::Kept);
         kept.for_each(|role| *role = Role::Temporary);
-        let prepared = hooks::blocking(|| {
-            let prepared = Turn::ask(device)?.get(device, &program);
-            prepared.map_err(|failure: plans::Failure| failure.cause)
-        });
-        let outcome = prepared.and_then(|prepared| {
-            let steps = prepared.plan.steps.iter().zip(&prepared.executables);
-            let needs = steps.map(|(step, executable)| {
-                let bytes = bytes_of(step, &program).saturating_add(executable.workspace_bytes());
-                (bytes, step.fused.last())
-            });
-            match needs.max() {
-                Some((bytes, Some(&node))) if bytes > device.pool().capacity() => {
-                    Err(refusal(target, &program, node, bytes))
-                }
-                _ => Ok(()),
+        let outcome = hooks::blocking(|| peak(device, &program)).and_then(|peak| match peak {
+            Some((bytes, node)) if bytes > device.pool().capacity() => {
+                Err(refusal(target, &program, node, bytes))
             }
+            _ => Ok(()),
         });
         outcome.inspect_err(|_| {
             let mut graph = device.graph();
@@ -113,6 +102,51 @@ impl Undo {
             }
         })
     }
+}
+
+/// The most bytes that a program needs on the device at once, and the node that needs them. It
+/// compiles no kernel, since this plan is not the one that will run.
+fn peak(device: Device, program: &Program) -> Result<Option<(usize, NodeId)>> {
+    let (plan, _) = plans::fitted(device, program, plans::options(device))?;
+    let bytes = |node: NodeId| program.nodes[node as usize].bytes();
+    let stored = |node: &Node| {
+        if node.op == Op::Stored {
+            node.bytes()
+        } else {
+            0
+        }
+    };
+    let mut held: Vec<usize> = program.nodes.iter().map(stored).collect();
+    let mut peak = None;
+    for step in &plan.steps {
+        for &binding in &step.buffers {
+            if let Binding::Write { node, reuse } = binding {
+                reuse.into_iter().for_each(|donor| held[donor as usize] = 0);
+                held[node as usize] = bytes(node);
+            }
+        }
+        // The host has nowhere to move the other buffers to.
+        let buffers = match device.is_host() {
+            true => held.iter().copied().fold(0, usize::saturating_add),
+            false => bytes_of(step, program),
+        };
+        let needs = buffers.saturating_add(workspace_of(device, step)?);
+        peak = peak.max(step.fused.last().map(|&node| (needs, node)));
+        step.released
+            .iter()
+            .for_each(|&node| held[node as usize] = 0);
+    }
+    Ok(peak)
+}
+
+fn workspace_of(device: Device, step: &Step) -> Result<usize> {
+    let Work::Routine(routine) = &step.work else {
+        return Ok(0);
+    };
+    // With the turn, so that an exit waits for the compiler.
+    let _turn = Turn::ask(device)?;
+    let executable = (device.pool()).yielding(|| device.backend().prepare_routine(routine))?;
+    Ok(executable.map_or(0, |executable| executable.workspace_bytes()))
 }
 
 fn refusal(target: &Array, program: &Program, node: NodeId, bytes: usize) -> fusile_ir::Error {

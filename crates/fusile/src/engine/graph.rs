@@ -99,6 +99,11 @@ impl Graph {
         matches!(self.node(id).op, Op::Stored)
     }
 
+    /// Whether nothing has been recorded or stored since this node.
+    pub(super) fn is_latest(&self, id: NodeId) -> bool {
+        self.slot(id).sequence == self.sequence
+    }
+
     /// Adds a node, which the caller then names, holds or uses as an operand.
     #[inline(always)]
     pub(super) fn add(&mut self, node: Node, payload: Payload, site: Site) -> NodeId {

@@ -116,19 +116,28 @@ pub(super) fn options(device: Device) -> Options {
     }
 }
 
+/// A plan, with the options that gave it.
+pub(super) fn fitted(
+    device: Device,
+    program: &Program,
+    options: Options,
+) -> Result<(Plan, Options)> {
+    let plan = fusile_plan::plan(program, options)?;
+    let smaller = match device.is_host() {
+        true => None,
+        false => cut_to_fit(program, &plan, options)?,
+    };
+    Ok(smaller.unwrap_or((plan, options)))
+}
+
 /// Where a driver rejects a kernel, tries smaller ones, down to one operation each.
 fn prepare_or_cut(
     device: Device,
     program: &Program,
-    mut options: Options,
+    options: Options,
 ) -> Result<Prepared, Failure> {
     device.count_plan();
-    let mut plan = fusile_plan::plan(program, options)?;
-    if !device.is_host()
-        && let Some(fitting) = cut_to_fit(program, &plan, options)?
-    {
-        (plan, options) = fitting;
-    }
+    let (mut plan, mut options) = fitted(device, program, options)?;
     loop {
         match (prepare(device, &plan.steps), options.smaller()) {
             (Ok(launches), _) => return weigh(program, plan, launches),

@@ -65,10 +65,25 @@ impl Recorder {
     /// Starts an operation, after a flush if one is due.
     #[inline]
     pub(crate) fn begin(device: Device) -> Result<Self> {
+        Self::begin_unless(device, |_| false)
+    }
+
+    /// Starts the write of `value`. No flush comes between a value and its write, as in `x += 1`,
+    /// since it would store the value beside the array that it is about to replace.
+    #[inline]
+    pub(crate) fn begin_writing(device: Device, value: Input<'_>) -> Result<Self> {
+        Self::begin_unless(
+            device,
+            |graph| matches!(value, Input::Array(x, _) if graph.is_latest(x.cell.node(graph))),
+        )
+    }
+
+    #[inline(always)]
+    fn begin_unless(device: Device, must_wait: impl Fn(&Graph) -> bool) -> Result<Self> {
         let site = hooks::site();
         let mut graph = device.graph();
         let pending = graph.fresh().len();
-        if !UNBROKEN.get() && graph.budget.is_due(pending) {
+        if !UNBROKEN.get() && !must_wait(&graph) && graph.budget.is_due(pending) {
             drop(graph);
             interrupts::check_interrupt()?;
             hooks::blocking(|| super::flush(device))?;

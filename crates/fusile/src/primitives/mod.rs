@@ -329,7 +329,7 @@ pub fn assign(target: &Array, value: Input<'_>) -> Result<()> {
     if target.size() == 1 {
         elements::touch(target, true)?;
     }
-    Recorder::begin(device)?.finish_writing(target, value)
+    Recorder::begin_writing(device, value)?.finish_writing(target, value)
 }
 
 fn is_index(x: &Array) -> bool {
