@@ -162,6 +162,7 @@ def test_threads_write_their_own_rows_of_shared_memory():
         for step in range(1, 101):
             shared[row] += 1
             assert np.asarray(shared[row])[-1] == step
+            fl.synchronize()
 
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(count, range(4)))

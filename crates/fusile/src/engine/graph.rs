@@ -95,6 +95,12 @@ impl Graph {
         self.slots.iter().map(|slot| &slot.payload)
     }
 
+    /// Every node that has `id` as an operand. It looks at them all.
+    pub(super) fn readers_of(&self, id: NodeId) -> Vec<NodeId> {
+        let reads = |&other: &NodeId| self.node(other).operands.contains(&id);
+        (0..self.slots.len() as NodeId).filter(reads).collect()
+    }
+
     pub(super) fn is_stored(&self, id: NodeId) -> bool {
         matches!(self.node(id).op, Op::Stored)
     }

@@ -230,32 +230,53 @@ pub(crate) fn assign(target: &Array, value: Input<'_>) -> Result<()> {
     let value = recorder.assigned(target, value);
     let _value = Held::new(device, &mut recorder.graph, vec![value]);
     drop(recorder);
-    // Recorded during the turn, along with what other threads have just asked of the buffer.
-    let mut stays_shared = true;
-    let write = |graph: &mut Graph| {
-        let old = target.cell.node(graph);
-        let mut outputs = graph.fresh().to_vec();
-        outputs.retain(|&id| graph.node(id).operands.contains(&old));
-        stays_shared = graph.slot(old).readers as usize <= outputs.len();
-        if !stays_shared {
-            return Vec::new();
+    loop {
+        let mut attempt = Attempt::Written;
+        let outcome = finish(device, |graph| {
+            let outputs;
+            (attempt, outputs) = attempt_write(graph, target, value);
+            outputs
+        });
+        if attempt == Attempt::Written {
+            return outcome;
         }
-        let op = Op::Update(Arc::new(target.layout.clone()));
-        let update = Node {
-            op,
-            operands: [old, value][..].into(),
-            ..graph.node(old).clone()
+        ensure!(
+            attempt == Attempt::AfterReaders && outcome.is_ok(),
+            Value,
+            "cannot write {target:?} while an unfinished operation reads its shared memory"
+        );
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Attempt {
+    Written,
+    /// A flush has passed over some readers of the buffer, which must run first.
+    AfterReaders,
+    /// Running work holds the buffer.
+    Refused,
+}
+
+/// Records a write during the turn, if the buffer can stay where it is, and gives what to run. That
+/// includes what other threads have just asked of the buffer.
+fn attempt_write(graph: &mut Graph, target: &Array, value: NodeId) -> (Attempt, Vec<NodeId>) {
+    let old = target.cell.node(graph);
+    let mut outputs = graph.fresh().to_vec();
+    outputs.retain(|&id| graph.node(id).operands.contains(&old));
+    if graph.slot(old).readers as usize > outputs.len() {
+        return match graph.readers_of(old) {
+            readers if readers.is_empty() => (Attempt::Refused, readers),
+            readers => (Attempt::AfterReaders, readers),
         };
-        let new = graph.add(update, Payload::Nothing, 0);
-        target.cell.point_at(graph, new);
-        outputs.push(new);
-        outputs
+    }
+    let op = Op::Update(Arc::new(target.layout.clone()));
+    let update = Node {
+        op,
+        operands: [old, value][..].into(),
+        ..graph.node(old).clone()
     };
-    finish(device, write)?;
-    ensure!(
-        stays_shared,
-        Value,
-        "cannot write {target:?} while an unfinished operation reads its shared memory"
-    );
-    Ok(())
+    let new = graph.add(update, Payload::Nothing, 0);
+    target.cell.point_at(graph, new);
+    outputs.push(new);
+    (Attempt::Written, outputs)
 }
