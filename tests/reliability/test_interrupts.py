@@ -126,6 +126,7 @@ def test_a_handler_may_use_arrays_and_need_not_raise(run):
 
 
 @on_the_cpu
+@pytest.mark.usual_budgets
 def test_waiting_for_another_threads_work_is_interrupted_and_exit_does_not_wait_for_it(run):
     source = """
     threading.Thread(target=float, args=(endless(),), daemon=True).start()

@@ -3,6 +3,7 @@
 import functools
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -134,6 +135,7 @@ def end_job_on_uncaught_exception() -> None:
         finally:
             mpi = sys.modules.get("mpi4py.MPI")
             if mpi and mpi.Is_initialized() and not mpi.Is_finalized() and mpi.COMM_WORLD.size > 1:
+                time.sleep(0.5)  # The launcher drops whatever output it has not yet passed on.
                 mpi.COMM_WORLD.Abort(1)
 
     sys.excepthook = abort
