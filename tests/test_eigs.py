@@ -88,6 +88,13 @@ def test_repeated_values_have_independent_vectors(host):
 
 
 @sweep
+def test_the_zero_values_of_a_matrix_of_low_rank_have_independent_vectors():
+    for seed in range(60):
+        host = sp.csr_array(normal((N, 2), seed=seed) @ normal((2, N), seed=seed + 100))
+        assert np.linalg.matrix_rank(check(host, 6), 1e-6) == 6
+
+
+@sweep
 def test_a_matrix_that_is_far_from_normal_has_small_residuals():
     host = sp.diags_array([-1.0, 1, 1, 1, 1], offsets=[-1, 0, 1, 2, 3], shape=(N, N))
     check_pairs(host, *eigs(host, 4, ncv=40), orthogonal=False)

@@ -262,6 +262,11 @@ impl<'a> Search<'a> {
             // Treated as Hermitian, a matrix that nearly is has orthogonal vectors for equal values.
             let is_hermitian =
                 self.problem.is_hermitian || block.asymmetry() <= DISTINCT * self.floor;
+            // Couplings that are only rounding would give a repeated value parallel vectors.
+            let block = match is_hermitian {
+                true => block,
+                false => block.without_couplings_up_to(DISTINCT * self.floor),
+            };
             let pairs = Spectrum::of(block, is_hermitian)?;
             let best = &self.order(&pairs.values, &[])[..count.min(locked)];
             values.extend(best.iter().map(|&at| pairs.values[at] * self.krylov.scale));

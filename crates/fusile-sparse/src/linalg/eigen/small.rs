@@ -122,6 +122,16 @@ impl Small {
         Self::from_fn([self.rows; 2], self.is_complex, difference).largest()
     }
 
+    /// With zeros for the elements off the diagonal that are no larger than `noise`.
+    pub(super) fn without_couplings_up_to(&self, noise: f64) -> Self {
+        Self::from_fn([self.rows, self.columns], self.is_complex, |i, j| {
+            match i != j && self[(i, j)].norm() <= noise {
+                true => Value::ZERO,
+                false => self[(i, j)],
+            }
+        })
+    }
+
     /// Rising eigenvalues and their vectors, from the lower triangle.
     pub(super) fn eigh(&self) -> Result<(Vec<f64>, Self)> {
         let (values, vectors) = linalg::eigh(&self.on_host()?, Triangle::Lower)?;
