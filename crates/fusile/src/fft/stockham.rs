@@ -24,15 +24,13 @@ pub(super) fn transform(fft: &Fft, x: &Array) -> Result<Array> {
     let length = fft.lengths[fft.lengths.len() - 1];
     let half = (length / 2 + 1) as isize;
     let along_the_others = |x: Array| {
-        (-(fft.lengths.len() as isize)..-1).try_fold(x, |x, axis| along(&x, axis, fft.inverse))
+        (-(fft.lengths.len() as isize)..-1).try_fold(x, |x, axis| along(x, axis, fft.inverse))
     };
     if !(fft.real && fft.inverse) {
-        let rows = along(&x.astype(fft.dtype)?, -1, fft.inverse)?;
-        return along_the_others(if fft.real {
-            rows.slice_axis(-1, ..half)?
-        } else {
-            rows
-        });
+        let rows = along(x.astype(fft.dtype)?, -1, fft.inverse)?;
+        let wanted = rows.slice_axis(-1, ..if fft.real { half } else { length as isize })?;
+        drop(rows);
+        return along_the_others(wanted);
     }
     let rows = along_the_others(x.clone())?;
     let mirrored = conjugate(
@@ -40,19 +38,24 @@ pub(super) fn transform(fft: &Fft, x: &Array) -> Result<Array> {
             .slice_axis(-1, 1..length as isize - half + 1)?
             .flip(&[-1])?,
     )?;
-    Ok(along(&concatenate(&[&rows, &mirrored], -1)?, -1, true)?.real())
+    let whole = concatenate(&[&rows, &mirrored], -1)?;
+    drop((rows, mirrored));
+    Ok(along(whole, -1, true)?.real())
 }
 
-fn along(x: &Array, axis: isize, inverse: bool) -> Result<Array> {
-    let (before, rest) = x.shape().split_at((x.ndim() as isize + axis) as usize);
+/// It takes `x`, as [`passes`] does, so that the first pass frees it.
+fn along(x: Array, axis: isize, inverse: bool) -> Result<Array> {
+    let shape = x.shape().to_vec();
+    let (before, rest) = shape.split_at((shape.len() as isize + axis) as usize);
     let lines =
         x.reshape_exactly(&[before.iter().product(), rest[0], rest[1..].iter().product()])?;
+    drop(x);
     let factors = radices(rest[0]);
     let result = match factors.iter().product::<usize>() == rest[0] {
-        true => passes(&lines, &factors, inverse)?,
+        true => passes(lines, &factors, inverse)?,
         false => bluestein(&lines, inverse)?,
     };
-    result.reshape_exactly(x.shape())
+    result.reshape_exactly(&shape)
 }
 
 /// The small factors of `length`.
@@ -69,10 +72,10 @@ fn radices(mut length: usize) -> Vec<usize> {
 
 /// The transform along the middle one of three axes, whose extent is the product of `radices`.
 /// After each pass, runs of `done` elements are transforms of that length.
-fn passes(x: &Array, radices: &[usize], inverse: bool) -> Result<Array> {
+fn passes(x: Array, radices: &[usize], inverse: bool) -> Result<Array> {
     let [outer, length, inner] = [0, 1, 2].map(|axis| x.shape()[axis]);
-    let roots = table(Table::Roots, x, length, inverse)?;
-    let (mut data, mut done) = (x.clone(), 1);
+    let roots = table(Table::Roots, &x, length, inverse)?;
+    let (mut data, mut done) = (x, 1);
     for &radix in radices {
         let runs = length / (radix * done);
         let parts = data.reshape_exactly(&[outer, radix, runs, done, inner])?;
@@ -94,7 +97,7 @@ fn passes(x: &Array, radices: &[usize], inverse: bool) -> Result<Array> {
         evaluate(&[&data])?;
         done *= radix;
     }
-    data.reshape_exactly(x.shape())
+    data.reshape_exactly(&[outer, length, inner])
 }
 
 /// Output `q` of the transform of a few arrays.
@@ -111,18 +114,18 @@ fn butterfly(inputs: &[Array], q: usize, inverse: bool) -> Result<Array> {
 fn bluestein(x: &Array, inverse: bool) -> Result<Array> {
     let length = x.shape()[1];
     let padded = (2 * length - 1).next_power_of_two();
-    let spectrum_of = |x: &Array, inverse| passes(x, &radices(padded), inverse);
+    let spectrum_of = |x: Array, inverse| passes(x, &radices(padded), inverse);
     let chirp = table(Table::Chirp, x, length, inverse)?;
     let wrapped = [
         resized(&chirp, 1, padded - length + 1)?,
         chirp.slice_axis(1, 1..)?.flip(&[1])?,
     ];
     let filter = spectrum_of(
-        &conjugate(&concatenate(&[&wrapped[0], &wrapped[1]], 1)?)?,
+        conjugate(&concatenate(&[&wrapped[0], &wrapped[1]], 1)?)?,
         false,
     )?;
-    let signal = spectrum_of(&resized(&multiply(x, &chirp)?, 1, padded)?, false)?;
-    let convolved = spectrum_of(&multiply(&signal, &filter)?, true)?;
+    let signal = spectrum_of(resized(&multiply(x, &chirp)?, 1, padded)?, false)?;
+    let convolved = spectrum_of(multiply(&signal, &filter)?, true)?;
     scale(
         &multiply(&resized(&convolved, 1, length)?, &chirp)?,
         1.0 / padded as f64,
