@@ -190,14 +190,17 @@ impl<'a> Code<'a> {
 
     /// If a search wants each row's own least or greatest float, and nothing else reads that
     /// extreme or the comparison with it, the extreme and its reduction.
-    pub fn extreme_only_for(self, terms: Value, readers: &[u32]) -> Option<(Value, ReduceOp)> {
-        let found = self.first_match(terms)?;
+    pub fn extreme_only_for(
+        self,
+        found: &FirstMatch<'_>,
+        readers: &[u32],
+    ) -> Option<(Value, ReduceOp)> {
         let [values, wanted] = found.equality?;
         let [_, is_equal] = self.operands(BinaryOp::Or, found.condition)?;
         let &Expr::Reduce(op @ (ReduceOp::Min | ReduceOp::Max), reduced) = self.expr(wanted) else {
             return None;
         };
-        let between = [wanted, is_equal, found.condition, terms];
+        let between = [wanted, is_equal, found.condition];
         let is_private = between.iter().all(|&value| readers[value as usize] == 1);
         (is_private && reduced == values).then_some((wanted, op))
     }

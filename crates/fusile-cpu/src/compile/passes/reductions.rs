@@ -81,15 +81,18 @@ impl Scheduler<'_> {
             && kernel.inner().len() == 1
             && tiling.axes[0] == Some(kernel.outer_rank)
             && self.inner_tiles == 1;
+        if !has_whole_rows {
+            return Vec::new();
+        }
         let located = kernel.code.iter().filter_map(|instr| {
-            let (&Expr::Reduce(ReduceOp::Min, terms), true) = (&instr.expr, has_whole_rows) else {
+            let Expr::Reduce(ReduceOp::Min, terms) = instr.expr else {
                 return None;
             };
             let found = code.first_match(terms)?;
             let is_searched = tiling.strides(&found.index.strides) == [1, 0]
-                && self.facts[found.otherwise as usize].level == Level::Uniform;
-            code.extreme_only_for(terms, &self.readers)
-                .filter(|_| is_searched)
+                && self.facts[found.otherwise as usize].level == Level::Uniform
+                && self.readers[terms as usize] == 1;
+            is_searched.then(|| code.extreme_only_for(&found, &self.readers))?
         });
         located.collect()
     }
